@@ -1,0 +1,99 @@
+"""The ops' forward functions, where `math` alone would overflow or lose a nan."""
+
+import math
+from decimal import Decimal
+from numbers import Real
+from operator import mul
+
+import numpy as np
+
+REAL = (float, int, Real, Decimal, np.bool_)
+
+
+def real(number: object) -> float:
+    """Every real number becomes a float on entry, so `uint8` cannot wrap round later."""
+    if not isinstance(number, REAL):
+        raise TypeError(f"expected a real number, got {type(number).__name__}")
+    return float(number)
+
+
+def exp(x: float) -> float:
+    try:
+        return math.exp(x)
+    except OverflowError:
+        return math.inf
+
+
+def power(a: float, b: float) -> float:
+    if a == 0 and b < 0:
+        raise ZeroDivisionError
+    try:
+        return math.pow(a, b)
+    except OverflowError:
+        return -math.inf if a < 0 and b % 2 == 1 else math.inf
+
+
+def sigmoid(x: float) -> float:
+    small = math.exp(-abs(x))  # at most 1, so neither tail overflows
+    return (1 if x >= 0 else small) / (1 + small)
+
+
+def softplus(x: float) -> float:
+    return relu(x) + math.log1p(math.exp(-abs(x)))
+
+
+def relu(x: float) -> float:
+    return 0.0 if x <= 0 else x
+
+
+def step(x: float) -> float:
+    return 1.0 if x >= 0 else 0.0 if x < 0 else math.nan
+
+
+def positive(x: float) -> float:
+    return 1.0 if x > 0 else 0.0 if x <= 0 else math.nan
+
+
+def sign(x: float) -> float:
+    return positive(x) - positive(-x)
+
+
+def wins(a: float, b: float) -> float:
+    """The share of `maximum(a, b)` that belongs to a. A tie is split evenly."""
+    return 1.0 if a > b else 0.0 if a < b else 0.5 if a == b else math.nan
+
+
+def maximum(a: float, b: float) -> float:
+    return a if a >= b or math.isnan(a) else b
+
+
+def minimum(a: float, b: float) -> float:
+    return a if a <= b or math.isnan(a) else b
+
+
+def weighted_sum(*operands: float) -> float:
+    """The operands are n weights, then n inputs, then perhaps a bias."""
+    n, has_bias = divmod(len(operands), 2)
+    total: float = sum(map(mul, operands[:n], operands[n:]), operands[-1] if has_bias else 0.0)
+    return total
+
+
+def monomial(c: float, a: float, b: float) -> float:
+    """c·aᵇ for use in derivatives: it never raises, and c = 0 gives 0 whatever aᵇ is."""
+    if c == 0:
+        return 0.0
+    try:
+        return c * power(a, b)
+    except ZeroDivisionError:
+        return c * math.inf
+    except ValueError:
+        return math.nan
+
+
+def times_log(c: float, a: float) -> float:
+    """c·log(a), on the same terms as `monomial`."""
+    if a > 0:
+        return c * math.log(a)
+    if a == 0:
+        return c * -math.inf if c else 0.0
+    return math.nan

@@ -1,0 +1,80 @@
+"""Backpropagation: put the nodes in order, then apply the chain rule once to each.
+
+A node's *adjoint* is the derivative of the root with respect to that node. The root's is 1.
+Every other is a sum over the node's uses: the user's adjoint (`upstream`) times the derivative
+of that one use (`local`). Walking the forward pass in reverse finishes each sum before it is read.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from autograd.handwritten import HandWritten
+
+if TYPE_CHECKING:
+    from autograd.value import Value
+
+
+def forward_order(*roots: Value) -> list[Value]:
+    """The inner nodes behind the roots, each after its inputs: a topological sort.
+
+    This is a depth-first search with a stack of its own, so depth has no limit.
+    """
+    order: list[Value] = []
+    seen: set[Value] = set()
+    stack: list[Any] = [root for root in reversed(roots) if root._prev]
+    while stack:
+        node = stack.pop()
+        if node is None:  # marks that the node below has had all its inputs visited
+            order.append(stack.pop())
+        elif node not in seen:
+            seen.add(node)
+            stack += node, None
+            for source in node._prev[::-1]:
+                if source._prev and source not in seen:
+                    stack.append(source)
+    return order
+
+
+def local_derivatives(node: Value, upstream: float) -> Sequence[float]:
+    """The node's derivative with respect to each of its inputs."""
+    rule: Any = node._rule
+    if type(rule) is HandWritten:
+        return rule.measure(node, upstream)
+    try:
+        found: Sequence[float] = rule.partials(*node._floats)
+    except (ArithmeticError, ValueError):  # a user's rule, at a point where it has no value
+        return [math.nan] * len(node._prev)
+    if not isinstance(found, (tuple, list)) or len(found) != len(node._prev):
+        raise TypeError(
+            f"the partials of {rule.name} must be a tuple of {len(node._prev)}, got {found!r}"
+        )
+    return found
+
+
+def chain_rule(
+    root: Value,
+    order: Sequence[Value],
+    derivatives: Callable[[Value, Any], Sequence[Any]] = local_derivatives,
+    watch: Callable[[Value, float, float], None] | None = None,
+) -> dict[Value, Any]:
+    """The adjoint of every node that a gradient reaches. No `.grad` is changed.
+
+    `watch(node, contribution, total)` is told of each edge that passes something.
+    """
+    adjoints: dict[Value, Any] = {root: 1.0}
+    so_far = adjoints.get
+    for node in reversed(order):
+        upstream = so_far(node)
+        if upstream is None:  # every path from the root to here is shut
+            continue
+        gate = node._rule.gate  # type: ignore[union-attr]
+        for source, local in zip(node._prev, derivatives(node, upstream)):
+            if gate and local == 0:
+                continue
+            adjoints[source] = so_far(source, 0.0) + upstream * local
+            if watch:
+                watch(node, upstream * local, adjoints[source])
+    return adjoints
