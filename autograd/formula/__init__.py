@@ -1,0 +1,1 @@
+"""Formula text: tokens, then statements in postfix, then a graph. No text reaches `eval`."""
