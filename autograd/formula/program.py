@@ -41,6 +41,8 @@ class Program:
                 result.label = name
             if nudges and name in nudges and last[name] is statement:
                 result = result + nudges[name]
+                if isinstance(result, Value):
+                    result.label = name
             scope[name] = result
         return result, scope
 

@@ -1,0 +1,60 @@
+"""What both paths agree on before any calculus: sizes, names, and the starting weights."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Entry = TypeVar("Entry")
+
+MOST_LAYERS = 1_000
+
+
+def whole(count: Any, what: str) -> int:
+    if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 1:
+        raise ValueError(f"{what} must be a whole number of at least 1, got {count!r}")
+    return int(count)
+
+
+def checked_sizes(nin: int, nouts: Iterable[int], most: int) -> list[int]:
+    """The width of every layer, the input first."""
+    if not isinstance(nouts, Iterable):
+        raise TypeError(f"expected a list of layer sizes, such as [16, 1], got {nouts!r}")
+    sizes = [whole(size, "a layer's size") for size in (nin, *nouts)]
+    if not 1 <= len(sizes) - 1 <= MOST_LAYERS:
+        raise ValueError(f"a network has 1 to {MOST_LAYERS:,} layers, got {len(sizes) - 1:,}")
+    if (count := count_parameters(sizes)) > most:
+        raise ValueError(f"this network has {count:,} parameters, and the limit is {most:,}")
+    return sizes
+
+
+def count_parameters(sizes: Sequence[int]) -> int:
+    return sum((nin + 1) * nout for nin, nout in pairwise(sizes))
+
+
+def look_up(table: Mapping[str, Entry], name: str, what: str) -> Entry:
+    if name not in table:
+        raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(table)}")
+    return table[name]
+
+
+def layer_activations(sizes: Sequence[int], hidden: str, output: str) -> list[str]:
+    return [hidden] * (len(sizes) - 2) + [output]
+
+
+def starting_weights(
+    sizes: Sequence[int], activations: Sequence[str], seed: int | None
+) -> list[Array]:
+    """He's variance for ReLU, which zeroes half of its inputs, and Glorot's for the rest."""
+    generator = np.random.default_rng(seed)
+    weights = []
+    for (nin, nout), activation in zip(pairwise(sizes), activations):
+        variance = 2 / nin if activation == "relu" else 2 / (nin + nout)
+        bound = math.sqrt(3 * variance)
+        weights.append(generator.uniform(-bound, bound, (nout, nin)))
+    return weights

@@ -1,0 +1,133 @@
+"""Reading users' tables. The `csv` module does the parsing; this finds the header and the columns.
+
+The caller always knows a column that it needs. So nothing is guessed from the look of the file:
+the header is the row that names that column, under the separator that makes it do so.
+"""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from autograd.text import counted, quoted, suggestion
+from nn.atomic import PathLike
+
+SEPARATORS = ",;\t|"
+MOST_TITLE_ROWS = 50
+MOST_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str
+    names: list[str]
+    rows: list[tuple[str, ...]]
+    lines: list[int]  # each row's line in the file
+    separator: str
+    titles: int  # the rows above the header
+
+    def index(self, name: str) -> int:
+        """A column by its name, or else by its name in another case or spacing."""
+        found = [i for i, other in enumerate(self.names) if other == name]
+        found = found or [i for i, other in enumerate(self.names) if _key(other) == _key(name)]
+        if not found:
+            raise _no_column(self.path, name, self.names)
+        if len(found) > 1:
+            raise ValueError(f"{self.path} has {len(found)} columns named {quoted(name)}")
+        return found[0]
+
+    def cells(self, name: str) -> list[str]:
+        column = self.index(name)
+        cells = [row[column].strip() for row in self.rows]
+        if "" in cells:
+            raise self.error(cells.index(""), name, "the cell is empty: fill it or remove the row")
+        return cells
+
+    def error(self, row: int, name: str, cause: str) -> ValueError:
+        return ValueError(f"{self.path}, line {self.lines[row]}, column {quoted(name)}: {cause}")
+
+
+def read_table(path: PathLike, wanted: Sequence[str]) -> Table:
+    """Read the table whose header names some of the wanted columns. Empty rows are passed over."""
+    text = read_text(path, MOST_BYTES)
+    separator, titles = _find_header(str(path), text, wanted)
+    lines, rows = [], []
+    for line, row in islice(_rows(str(path), text, separator, strict=True), titles, None):
+        lines.append(line)
+        rows.append(row)
+    names = [unicodedata.normalize("NFC", name.strip()) for name in rows.pop(0)]
+    del lines[0]
+    if not rows:
+        raise ValueError(f"{path} has a header but no rows")
+    named = max(i for i, name in enumerate(names, 1) if name)
+    for line, row in zip(lines, rows):
+        if len(row) < named or "".join(row[named:]).strip():
+            raise ValueError(
+                f"{path}, line {line}: this row has {counted(len(row), 'cell')}, "
+                f"but the header names {counted(named, 'column')}"
+            )
+    # A column with no name is a spacer if it is empty. If not, it goes by its number.
+    names = [
+        name or (f"#{i + 1}" if any(row[i].strip() for row in rows) else "")
+        for i, name in enumerate(names[:named])
+    ]
+    return Table(str(path), names, rows, lines, separator, titles)
+
+
+def read_text(path: PathLike, most: int) -> str:
+    if Path(path).stat().st_size > most:
+        raise ValueError(f"{path} is larger than {most:,} bytes, the limit")
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"{path}, line {line}: the encoding is not UTF-8; save it as UTF-8"
+        ) from None
+
+
+def _rows(
+    path: str, text: str, separator: str, strict: bool
+) -> Iterator[tuple[int, tuple[str, ...]]]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield line, tuple(row)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise ValueError(f"{path}, line {line}: {error}; check its quotes") from None
+
+
+def _find_header(path: str, text: str, wanted: Sequence[str]) -> tuple[str, int]:
+    """Of the first rows, the one with most wanted names, and then with most cells."""
+    keys = set(map(_key, wanted))
+    candidates = [
+        ((len(keys.intersection(map(_key, row))), sum(map(bool, row)), -titles), separator, row)
+        for separator in SEPARATORS
+        for titles, (_, row) in enumerate(
+            islice(_rows(path, text[:2_000_000], separator, strict=False), MOST_TITLE_ROWS + 1)
+        )
+    ]
+    if not candidates:
+        raise ValueError(f"{path} is empty")
+    (matches, _, rank), separator, row = max(candidates, key=lambda candidate: candidate[0])
+    if not matches:
+        raise _no_column(path, wanted[0], [name.strip() for name in row])
+    return separator, -rank
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
+
+
+def _no_column(path: str, name: str, names: Sequence[str]) -> ValueError:
+    return ValueError(f"{path} has no column {quoted(name)}{suggestion(name, filter(None, names))}")

@@ -1,0 +1,113 @@
+"""One training loop for both paths. They differ only in who finds the gradients."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nn import losses
+from nn.architecture import Array, look_up, whole
+from nn.batch import as_batch
+from nn.convert import copy_parameters, gradient_arrays
+from nn.optimizers import SGD, Adam
+from nn.scalar import Network
+from nn.starvation import starvation
+from nn.vector.losses import LOSSES
+from nn.vector.network import Gradients, VectorMLP
+
+
+def fit(
+    model: Network | VectorMLP,
+    X: ArrayLike,
+    Y: ArrayLike,
+    *,
+    loss: str = "half_mse",
+    optimizer: SGD | Adam = SGD(0.1),  # noqa: B008 (frozen, so it can be shared)
+    epochs: int = 100,
+    batch_size: int | None = None,
+    seed: int | None = 0,
+    progress: Callable[[int, int, float], None] | None = None,
+) -> list[float]:
+    """Train the model in place, and return each epoch's loss.
+
+    Without a `batch_size` each step takes all samples; with one they are shuffled by `seed`.
+    `progress(epoch, epochs, loss)` is called after each epoch: `viz.progress_bar` will do.
+    Ctrl-C ends the training early, and keeps what was learned.
+    """
+    if progress and not callable(progress):
+        raise TypeError("progress takes a function, such as viz.progress_bar")
+    net, rule = model.to_vector(), look_up(LOSSES, loss, "loss")
+    X, Y = as_batch(X, Y, net.sizes[0], net.sizes[-1], loss, net.dtype)
+    size = len(X) if batch_size is None else whole(batch_size, "batch_size")
+    if isinstance(model, VectorMLP):
+        backprop = partial(net.backprop, loss=rule)
+    else:
+        backprop = partial(_scalar_backprop, model, net, loss)
+    parameters = [*net.weights, *net.biases]
+    update, generator = optimizer.start(parameters), np.random.default_rng(seed)
+    history: list[float] = []
+    lowest, best = math.inf, [parameter.copy() for parameter in parameters]
+
+    def diverged(where: str) -> FloatingPointError:
+        for parameter, kept in zip(parameters, best):
+            parameter[...] = kept
+        return FloatingPointError(
+            f"the loss stopped being finite {where}: try a smaller learning rate, such as "
+            f"{optimizer.lr / 10:g}. The weights are back at the start of the best epoch"
+        )
+
+    def run_epoch(epoch: int) -> float:
+        total = 0.0
+        for batch, (x, y) in enumerate(_batches(X, Y, size, generator), 1):
+            found = backprop(x, y)
+            if not math.isfinite(found.loss):
+                raise diverged(f"in epoch {epoch}, batch {batch}")
+            total += found.loss * (len(x) / len(X) if rule.is_mean else 1)
+            update(found.weights + found.biases)
+        return total
+
+    with np.errstate(all="ignore"):  # an overflow is reported once, by `diverged`
+        if starved := starvation(net, X, Y, rule):
+            warnings.warn(starved, stacklevel=2)
+        try:
+            for epoch in range(1, whole(epochs, "epochs") + 1):
+                start = [parameter.copy() for parameter in parameters]
+                history.append(run_epoch(epoch))
+                if history[-1] < lowest:
+                    lowest, best = history[-1], start
+                if progress:
+                    progress(epoch, epochs, history[-1])
+            if not all(np.isfinite(parameter).all() for parameter in parameters):
+                raise diverged(f"at the end of epoch {epochs}")
+        except KeyboardInterrupt:
+            warnings.warn(f"interrupted after {len(history)} of {epochs} epochs", stacklevel=2)
+        finally:
+            if isinstance(model, Network):
+                copy_parameters(net, model)
+        if not starved and (starved := starvation(net, X, Y, rule)):
+            warnings.warn(f"after training, {starved}", stacklevel=2)
+    return history
+
+
+def _batches(
+    X: Array, Y: Array, size: int, generator: np.random.Generator
+) -> Iterator[tuple[Array, Array]]:
+    if size >= len(X):
+        yield X, Y
+        return
+    order = generator.permutation(len(X))
+    for start in range(0, len(X), size):
+        rows = order[start : start + size]
+        yield X.take(rows, axis=0), Y.take(rows, axis=0)
+
+
+def _scalar_backprop(model: Network, net: VectorMLP, loss: str, X: Array, Y: Array) -> Gradients:
+    """The engine's gradients, at the parameters that the optimizer keeps in `net`."""
+    copy_parameters(net, model)
+    model.zero_grad()
+    root = losses.loss(model, X, Y, loss)
+    root.backward()
+    return Gradients(root.data, *gradient_arrays(model, lambda parameter: parameter.grad), [])
