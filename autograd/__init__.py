@@ -3,6 +3,8 @@
 Start with `value.py`, `ops.py` and `sweep.py`: together they are the whole engine.
 """
 
+from autograd.check.report import Report
+from autograd.check.verdict import assert_gradient, check_gradient
 from autograd.derivative import grad
 from autograd.ops import (
     Op,
@@ -28,10 +30,13 @@ from autograd.value import Value
 __all__ = [
     "Edge",
     "Op",
+    "Report",
     "Step",
     "Stepper",
     "Trace",
     "Value",
+    "assert_gradient",
+    "check_gradient",
     "cos",
     "dot",
     "exp",

@@ -74,8 +74,7 @@ def minimum(a: float, b: float) -> float:
 def weighted_sum(*operands: float) -> float:
     """The operands are n weights, then n inputs, then perhaps a bias."""
     n, has_bias = divmod(len(operands), 2)
-    total: float = sum(map(mul, operands[:n], operands[n:]), operands[-1] if has_bias else 0.0)
-    return total
+    return sum(map(mul, operands[:n], operands[n:]), operands[-1] if has_bias else 0.0)
 
 
 def monomial(c: float, a: float, b: float) -> float:

@@ -2,6 +2,7 @@
 
 from nn.crosscheck import cross_check
 from nn.files import load, save
+from nn.grading import check_backprop
 from nn.losses import loss
 from nn.optimizers import SGD, Adam
 from nn.scalar import MLP, Layer, Module, Neuron
@@ -16,6 +17,7 @@ __all__ = [
     "Module",
     "Neuron",
     "VectorMLP",
+    "check_backprop",
     "cross_check",
     "fit",
     "load",

@@ -43,8 +43,7 @@ class Schema:
 
     def inputs(self, rows: ArrayLike) -> Array:
         """Rows in the table's units, scaled for the network."""
-        scaled: Array = (np.asarray(rows, float) - self.shift) / np.array(self.scale)
-        return scaled
+        return (np.asarray(rows, float) - self.shift) / np.array(self.scale)
 
     def targets(self, y: Array) -> Array:
         """Class numbers as they are; other targets scaled for the network."""

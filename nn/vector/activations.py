@@ -15,15 +15,13 @@ class Activation(NamedTuple):
 
 def sigmoid(z: Array) -> Array:
     # 1/(1 + e⁻ᶻ) for z ≥ 0 and eᶻ/(1 + eᶻ) below, so that no exponent is positive.
-    a: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
-    return a
+    return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
 
 
 def sigmoid_slope(z: Array) -> Array:
     # a(1 - a), without the subtraction that rounds the tail to 0.
     small = np.exp(-np.abs(z))
-    slope: Array = small / np.square(1 + small)
-    return slope
+    return small / np.square(1 + small)
 
 
 ACTIVATIONS = {

@@ -21,8 +21,7 @@ def binary_cross_entropy(logits: Array, Y: Array) -> tuple[float, Array]:
 
 def log_softmax(logits: Array) -> Array:
     shifted = logits - logits.max(axis=1, keepdims=True)  # keeps exp from overflowing
-    logs: Array = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return logs
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
 def softmax_cross_entropy(logits: Array, Y: Array) -> tuple[float, Array]:

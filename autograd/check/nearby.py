@@ -1,0 +1,38 @@
+"""Seeded points near the given one, so that a formula cannot be right by luck."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from autograd.check.calls import Point
+from autograd.check.report import Array
+
+
+def attempts(
+    point: Point,
+    claimed: Collection[str],
+    held: Collection[str],
+    generator: np.random.Generator,
+    *,
+    lift: bool,
+) -> Iterator[Point]:
+    """Ever more careful tries at one nearby point; the caller takes the first in f's domain."""
+    free = [n for n in point if n not in held and (n in claimed or not _is_labels(point[n]))]
+    for radius in (0.2, 0.02, 0.0002):
+        for names in (free, [name for name in free if name in claimed]):
+            yield point | {name: _moved(point[name], radius, lift, generator) for name in names}
+
+
+def _moved(x: Array, radius: float, lift: bool, generator: np.random.Generator) -> Array:
+    """Entries move in proportion and keep their sign. With `lift`, tiny ones move away from 0."""
+    steps = radius * generator.uniform(0.25, 1, x.shape) * generator.choice([-1, 1], x.shape)
+    moved = x * (1 + steps) + (np.sign(x) * np.abs(steps) if lift else 0)
+    return np.where(x == 0, steps, moved)
+
+
+def _is_labels(x: Array) -> bool:
+    """A right formula may rely on targets being 0 or 1, or ±1, or rows that sum to 1."""
+    if set(np.unique(x).tolist()) in ({0, 1}, {-1, 1}):
+        return True
+    sums_to_one = (np.allclose(x.sum(axis), 1) for axis in range(x.ndim) if x.shape[axis] > 1)
+    return bool((x >= 0).all()) and any(sums_to_one)

@@ -1,0 +1,176 @@
+"""A catalogue of mistakes in backprop, and a backward pass that can make any of them.
+
+The pass is cut into small rules, and a mistake swaps one or two. This is a second backward pass
+on purpose: the one in VectorMLP stays fast and plain.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nn.architecture import Array
+from nn.vector.activations import ACTIVATIONS
+from nn.vector.losses import Loss
+from nn.vector.network import VectorMLP
+
+
+class Stage(NamedTuple):
+    """What the rules can see at one layer."""
+
+    name: str  # of its activation
+    inputs: Array  # (p, in)
+    weight: Array  # (out, in)
+    z: Array  # (p, out)
+    a: Array  # (p, out)
+    p: int
+    rate: float  # of an update that came too early
+
+    def slope(self, at: Array) -> Array:
+        return 1.0 * ACTIVATIONS[self.name].slope(at)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Backprop done right."""
+
+    factor: Callable[[Stage], float] = lambda s: 1  # on ∂L/∂Ŷ
+    slope: Callable[[Stage], Array] = lambda s: s.slope(s.z)
+    delta: Callable[[Array, Array], Array] = lambda upstream, slope: upstream * slope
+    dweight: Callable[[Stage, Array], Array] = lambda s, delta: delta.T @ s.inputs
+    dbias: Callable[[Stage, Array], Array] = lambda s, delta: delta.sum(axis=0)
+    upstream: Callable[[Stage, Array], Array] = lambda s, delta: delta @ s.weight
+
+
+class Mistake(NamedTuple):
+    name: str
+    advice: str
+    forms: list[Rules]  # the ways in which people make it
+    applies: Callable[[Loss], bool] = lambda loss: True
+
+
+def _either_or_both(dweight: Any, dbias: Any) -> list[Rules]:
+    return [Rules(dweight=dweight, dbias=dbias), Rules(dweight=dweight), Rules(dbias=dbias)]
+
+
+def _slope_formula(s: Stage, x: Array) -> Array:
+    """The slope in terms of the activation, given x where the activation belongs."""
+    return {"sigmoid": x * (1 - x), "tanh": 1 - x**2}.get(s.name, s.slope(s.z))
+
+
+RIGHT = Rules()
+TOO_EARLY = Rules(upstream=lambda s, d: d @ (s.weight - s.rate * d.T @ s.inputs))
+
+CATALOGUE = [
+    Mistake(
+        "1/p missing",
+        "This loss is a mean over p samples, so its gradient is divided by p.",
+        _either_or_both(lambda s, d: s.p * d.T @ s.inputs, lambda s, d: s.p * d.sum(axis=0)),
+        applies=lambda loss: loss.is_mean,
+    ),
+    Mistake(
+        "the sign flipped",
+        "∂L/∂Ŷ goes with Ŷ − Y. The minus of descent belongs in the update.",
+        [Rules(factor=lambda s: -1)],
+    ),
+    Mistake(
+        "½ in place of 2",
+        "The derivative of a square brings down a 2. This is ¼ of the true gradient.",
+        [Rules(factor=lambda s: 1 / 4)],
+    ),
+    Mistake(
+        "dW transposed",
+        "∂L/∂W is δ times the inputs transposed, and has W's shape: (out, in).",
+        [Rules(dweight=lambda s, delta: s.inputs.T @ delta)],
+    ),
+    Mistake(
+        "W in place of Wᵀ",
+        "δ goes back through the transpose of the matrix that the forward pass used.",
+        [Rules(upstream=lambda s, delta: delta @ s.weight.T)],
+    ),
+    Mistake(
+        "f′ applied to the activation in place of z",
+        "The slope is f′(z). Given a = f(z), a function for f′ applies f a second time.",
+        [Rules(slope=lambda s: s.slope(s.a))],
+    ),
+    Mistake(
+        "f′ left out",
+        "Each layer's δ is the gradient that arrives there ⊙ f′(z).",
+        [Rules(slope=lambda s: np.ones_like(s.z))],
+    ),
+    Mistake(
+        "the bias gradient not summed over samples",
+        "One bias serves every sample, so ∂L/∂b is the sum of their δs.",
+        [Rules(dbias=lambda s, delta: delta)],
+    ),
+    Mistake(
+        "= in place of += over samples",
+        "Only the last sample's gradient is left.",
+        _either_or_both(lambda s, d: np.outer(d[-1], s.inputs[-1]), lambda s, d: d[-1]),
+    ),
+    Mistake(
+        "a matrix product in place of ⊙",
+        "f′(z) multiplies entry by entry: * in NumPy, not @.",
+        [Rules(delta=lambda up, slope: up @ slope), Rules(delta=lambda up, slope: slope @ up)],
+    ),
+    Mistake(
+        "backprop through weights that were already updated",
+        "Find every gradient first, and then update.",
+        [TOO_EARLY],
+    ),
+    Mistake(
+        "z(1 − z) in place of a(1 − a)",
+        "The short forms a(1 − a) and 1 − a² take the activation a, not the weighted sum z.",
+        [Rules(slope=lambda s: _slope_formula(s, s.z))],
+    ),
+    Mistake(
+        "a 1/p too many",
+        "Samples are averaged once in a mean loss, and never in a summed one.",
+        _either_or_both(lambda s, d: d.T @ s.inputs / s.p, lambda s, d: d.mean(axis=0)),
+    ),
+    Mistake(
+        "a factor 2 missing",
+        "This is ½ of the true gradient. Check the 2 from the square against the loss's ½.",
+        [Rules(factor=lambda s: 1 / 2)],
+    ),
+    Mistake(
+        "a factor 2 too many",
+        "This is twice the true gradient. A ½ in the loss cancels the 2 from the square.",
+        [Rules(factor=lambda s: 2)],
+    ),
+]
+
+
+def replay(
+    net: VectorMLP,
+    X: Array,
+    Y: Array,
+    loss: Loss,
+    mistaken: Rules,
+    layers: Collection[int],
+    rate: float = 0.0,
+) -> list[Array]:
+    """Every dW and then every db, with the mistaken rules at these layers, counted from 0."""
+    zs, activations = net.forward(X)
+    upstream = loss(activations[-1], Y)[1]
+    dweights, dbiases = [], []
+    for i in reversed(range(len(zs))):
+        rules = mistaken if i in layers else RIGHT
+        s = Stage(
+            net.activations[i],
+            activations[i],
+            net.weights[i],
+            zs[i],
+            activations[i + 1],
+            len(X),
+            rate,
+        )
+        if i == len(zs) - 1:
+            upstream = upstream * rules.factor(s)
+        delta = rules.delta(upstream, rules.slope(s))
+        dweights.append(rules.dweight(s, delta))
+        dbiases.append(rules.dbias(s, delta))
+        if i > 0:
+            upstream = rules.upstream(s, delta)
+    return dweights[::-1] + dbiases[::-1]
