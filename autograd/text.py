@@ -3,6 +3,7 @@
 import difflib
 import html
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -53,6 +54,21 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(name[:100].casefold(), by_folded, n=1, cutoff=0.5):
         return f"; did you mean {quoted(by_folded[nearest[0]])}?"
     return f"; known: {listed(map(quoted, by_folded.values()))}" if by_folded else ""
+
+
+def natural(name: str) -> list[str]:
+    """A key that sorts w2 before w10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def decoded(content: bytes, source: object) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"{source}, line {line}: the encoding is not UTF-8; save it as UTF-8"
+        ) from None
 
 
 def width(text: str) -> int:

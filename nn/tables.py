@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from autograd.text import counted, quoted, suggestion
+from autograd.text import counted, decoded, quoted, suggestion
 from nn.atomic import PathLike
 
 SEPARATORS = ",;\t|"
@@ -53,7 +53,9 @@ class Table:
 
 def read_table(path: PathLike, wanted: Sequence[str]) -> Table:
     """Read the table whose header names some of the wanted columns. Empty rows are passed over."""
-    text = read_text(path, MOST_BYTES)
+    if Path(path).stat().st_size > MOST_BYTES:
+        raise ValueError(f"{path} is larger than {MOST_BYTES:,} bytes, the limit")
+    text = decoded(Path(path).read_bytes(), path)
     separator, titles = _find_header(str(path), text, wanted)
     lines, rows = [], []
     for line, row in islice(_rows(str(path), text, separator, strict=True), titles, None):
@@ -78,23 +80,11 @@ def read_table(path: PathLike, wanted: Sequence[str]) -> Table:
     return Table(str(path), names, rows, lines, separator, titles)
 
 
-def read_text(path: PathLike, most: int) -> str:
-    if Path(path).stat().st_size > most:
-        raise ValueError(f"{path} is larger than {most:,} bytes, the limit")
-    try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f"{path}, line {line}: the encoding is not UTF-8; save it as UTF-8"
-        ) from None
-
-
 def _rows(
     path: str, text: str, separator: str, strict: bool
 ) -> Iterator[tuple[int, tuple[str, ...]]]:
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
     )
     line = 1
     try:

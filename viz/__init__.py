@@ -1,0 +1,33 @@
+"""All that a person sees: diagrams, the web page, handouts, plots and the command line."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from viz.diagram import draw, draw_dot
+    from viz.page import stepper
+    from viz.plots import plot_training
+    from viz.progress import progress_bar
+    from viz.worked import handout
+
+__all__ = ["draw", "draw_dot", "handout", "plot_training", "progress_bar", "stepper"]
+
+_MODULES = {
+    "draw": "diagram",
+    "draw_dot": "diagram",
+    "handout": "worked",
+    "plot_training": "plots",
+    "progress_bar": "progress",
+    "stepper": "page",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Load each on first use, so that `stepgrad step` does not wait for Graphviz."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'viz' has no attribute {name!r}")
+    return getattr(import_module(f"viz.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -55,7 +55,7 @@ class Program:
 
 def parse(text: str, settings: Iterable[str] = ()) -> Program:
     """Read a program. Each setting is `name=value`, and sets or overrides an input."""
-    given = dict(map(_setting, settings))
+    given = dict(map(parse_setting, settings))
     lines = [parse_statement(tokens) for tokens in statements(text)]
     if not lines:
         raise FormulaError("the program is empty: write something like y = w*x + b")
@@ -112,7 +112,7 @@ def evaluate(statement: Statement, scope: Mapping[str, Value | float]) -> Value 
     return result
 
 
-def _setting(text: str) -> tuple[str, float]:
+def parse_setting(text: str) -> tuple[str, float]:
     try:
         lines = [parse_statement(tokens) for tokens in statements(text)]
         if len(lines) == 1 and lines[0].name:

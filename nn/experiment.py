@@ -1,0 +1,75 @@
+"""Training on a table from start to end: split, scale, cross-check, fit, score."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from nn.architecture import Array
+from nn.crosscheck import CrossCheck, cross_check
+from nn.dataset import Dataset
+from nn.optimizers import SGD, Adam
+from nn.training import fit
+from nn.vector.losses import LOSSES
+from nn.vector.network import VectorMLP
+
+CHECKED_ROWS = 3
+USUAL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 100, 400, 50_000
+
+
+class Experiment:
+    def __init__(
+        self, data: Dataset, hidden: Sequence[int], activation: str, test_fraction: float, seed: int
+    ) -> None:
+        self.data, self.seed = data, seed
+        self.train_rows, self.test_rows = data.split(test_fraction, seed)
+        self.schema = data.schema(self.train_rows)
+        nin, nout = self.schema.sizes
+        self.net = VectorMLP(nin, [*hidden, nout], activation, seed=seed)
+        self.net.schema = self.schema
+
+    def batch(self, rows: Array) -> tuple[Array, Array]:
+        return self.schema.inputs(self.data.X[rows]), self.schema.targets(self.data.y[rows])
+
+    def cross_check(self) -> CrossCheck:
+        return cross_check(self.net, *self.batch(self.train_rows[:CHECKED_ROWS]), self.schema.loss)
+
+    def default_epochs(self, batch_size: int) -> int:
+        """More for a tiny table, and fewer for a huge one, to keep the number of steps sensible."""
+        steps = math.ceil(len(self.train_rows) / batch_size)
+        return math.ceil(min(max(USUAL_EPOCHS, FEWEST_STEPS / steps), MOST_STEPS / steps))
+
+    def train(
+        self,
+        optimizer: SGD | Adam,
+        epochs: int,
+        batch_size: int,
+        progress: Callable[[int, int, float], None] | None = None,
+    ) -> list[float]:
+        return fit(
+            self.net,
+            *self.batch(self.train_rows),
+            loss=self.schema.loss,
+            optimizer=optimizer,
+            epochs=epochs,
+            batch_size=batch_size,
+            seed=self.seed,
+            progress=progress,
+        )
+
+    def scores(self, rows: Array) -> dict[str, float | None]:
+        """The loss that training minimised, and accuracy or the error in the table's units."""
+        measure = "accuracy" if self.schema.classes else "rmse"
+        if not len(rows):
+            return {"loss": None, measure: None}
+        X, Y = self.batch(rows)
+        outputs = self.net(X)
+        if self.schema.classes:
+            score, Y = (
+                np.mean(outputs.argmax(axis=1) == Y),
+                Y[:, None] == np.arange(outputs.shape[1]),
+            )
+        else:
+            score = self.schema.target_scale * np.sqrt(np.mean((outputs[:, 0] - Y) ** 2))
+        loss, _ = LOSSES[self.schema.loss](outputs, 1.0 * Y.reshape(outputs.shape))
+        return {"loss": loss, measure: float(score)}

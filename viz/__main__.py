@@ -1,0 +1,5 @@
+"""`python -m viz` is the `stepgrad` command."""
+
+from viz.cli import main
+
+main()

@@ -1,0 +1,160 @@
+"""The commands that work on tables: train and predict."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+import viz
+from autograd.text import counted, number, table
+from viz.cli import options
+from viz.cli.graphs import wrote
+from viz.terminal import as_json
+
+
+@click.command()
+@click.argument("data")
+@click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
+@click.option(
+    "--hidden",
+    type=options.Numbers(int),
+    default="16",
+    metavar="16,8",
+    help="The hidden layers' sizes.",
+)
+@click.option(
+    "--activation",
+    type=click.Choice(options.ACTIVATIONS),
+    default="tanh",
+    help="Of the hidden layers.",
+)
+@click.option(
+    "--task",
+    type=click.Choice(["classification", "regression"]),
+    help="By default, told from the target.",
+)
+@click.option(
+    "--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. May be repeated."
+)
+@options.decimal_comma
+@click.option(
+    "--test-fraction",
+    type=click.FloatRange(0, 0.9),
+    default=0.2,
+    metavar="X",
+    help="The share of rows to hold out.",
+)
+@click.option(
+    "--optimizer", type=click.Choice(["adam", "sgd"]), default="adam", help="sgd has momentum 0.9."
+)
+@click.option("--lr", default=0.01, metavar="X", help="The learning rate.")
+@click.option(
+    "--epochs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="By default 100; more for a tiny table and fewer for a huge one.",
+)
+@click.option(
+    "--batch-size", type=click.IntRange(1), default=32, metavar="N", help="Rows in each step."
+)
+@options.seed
+@click.option("--json", "wants_json", is_flag=True, help="Print the scores for programs.")
+@click.option(
+    "--plot",
+    metavar="FILE",
+    help="Save the loss curve and, for two features, the decision boundary.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Save the model, as safetensors.")
+def train(data: str, wants_json: bool, plot: str | None, output: str | None, **given: Any) -> None:
+    """Train a network on a CSV table, and score it on held-out rows."""
+    import nn
+    from nn.dataset import read_dataset
+    from nn.experiment import Experiment
+    from viz.plots import checked_format
+
+    _check_targets([plot, output], [data])
+    if plot:
+        checked_format(plot)
+    lr, batch_size = given["lr"], given["batch_size"]
+    optimizer = nn.Adam(lr) if given["optimizer"] == "adam" else nn.SGD(lr, momentum=0.9)
+    dataset = read_dataset(
+        data,
+        given["target"],
+        task=given["task"],
+        ignore=given["ignore"],
+        decimal_comma=given["decimal_comma"],
+    )
+    run = Experiment(
+        dataset, given["hidden"], given["activation"], given["test_fraction"], given["seed"]
+    )
+    task = "classification" if dataset.classes else "regression"
+    _tell(
+        f"{task}, with a {'-'.join(map(str, run.net.sizes))} network: "
+        f"{counted(len(run.train_rows), 'row')} to train on, {len(run.test_rows):,} held out"
+    )
+    if not (agreement := run.cross_check()):
+        _tell(str(agreement))
+        sys.exit(1)
+    _tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
+
+    epochs = given["epochs"] or run.default_epochs(batch_size)
+    history = run.train(optimizer, epochs, batch_size, None if wants_json else viz.progress_bar)
+    if output:
+        nn.save(run.net, output)
+        wrote(output)
+    if plot:
+        viz.plot_training(plot, history, run.net, dataset.X, dataset.y)
+        wrote(plot)
+
+    scores = {"train": run.scores(run.train_rows), "test": run.scores(run.test_rows)}
+    if wants_json:
+        flat = {f"{part}_{name}": x for part in scores for name, x in scores[part].items()}
+        rows = {"train_rows": len(run.train_rows), "test_rows": len(run.test_rows)}
+        about = {"task": task, "features": dataset.features, "classes": dataset.classes}
+        click.echo(as_json(about | rows | {"epochs": len(history)} | flat))
+    else:
+        cells = [
+            [part, *("-" if x is None else number(x) for x in s.values())]
+            for part, s in scores.items()
+        ]
+        click.echo(table([["rows", *scores["train"]], *cells], indent=""))
+    if len(history) < epochs:
+        sys.exit(130)  # Ctrl-C
+
+
+@click.command()
+@click.argument("model")
+@click.argument("data")
+@options.decimal_comma
+@click.option("-o", "--output", metavar="FILE", help="Write the CSV here, and not to the terminal.")
+def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> None:
+    """Predict each row of a CSV table with a trained model.
+
+    Columns are matched by name, and any others are passed over.
+    """
+    from nn.atomic import write_atomically
+    from nn.dataset import read_inputs
+    from viz.cli.networks import load_with_schema
+    from viz.spreadsheet import predictions_csv
+
+    _check_targets([output], [model, data])
+    net, schema = load_with_schema(model)
+    text = predictions_csv(schema, net(read_inputs(data, schema, decimal_comma=decimal_comma)))
+    if output:
+        write_atomically(output, text.encode())
+        wrote(output)
+    else:
+        click.echo(text.encode(), nl=False)  # data stays UTF-8, whatever the terminal is
+
+
+def _tell(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def _check_targets(targets: list[str | None], sources: list[str]) -> None:
+    from nn.atomic import checked_target
+
+    for target in filter(None, targets):
+        if checked_target(target).exists() and any(os.path.samefile(target, s) for s in sources):
+            raise ValueError(f"{target} is also an input, and would be lost: choose another name")

@@ -1,0 +1,114 @@
+"""Stepping on a terminal, one key a move. Steps scroll, so earlier ones stay in sight."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+
+import click
+
+from autograd import Step, Stepper, Trace
+from autograd.explain import explain
+from autograd.notation import Notation
+from autograd.text import visible, width
+from viz.terminal import forward_pass, gradients, results
+
+PROMPT = "[n]ext  [b]ack  [j]ump  [e]nd  [g]radients  [h]elp  [q]uit"
+HELP = """\
+  n, space, enter or right   take the next step
+  b or left                  go back one step
+  j                          jump to a node by its name, or to a step by its number
+  e                          run to the end
+  g                          show all gradients so far
+  h or ?                     show this help
+  q                          quit"""
+SAME_AS = {
+    " ": "n", "\n": "n", "\r": "n", "\x1b[C": "n", "\x1bOC": "n", "\xe0M": "n",
+    "\x1b[D": "b", "\x1bOD": "b", "\xe0K": "b", "?": "h", "\x04": "q",
+}  # fmt: skip
+CLEAR_LINE = "\r" + " " * len(PROMPT) + "\r"
+
+
+def step_through(trace: Trace, notation: Notation) -> None:
+    with closing(_keys()) as keys:
+        session = _Session(Stepper(trace), notation, keys)
+        next(keys)  # the terminal is ready: no key that is pressed from here on is lost
+        click.echo(forward_pass(trace, notation) + "\n\n" + PROMPT, nl=False)
+        for key in keys:
+            command = SAME_AS.get(key, key.lower())
+            click.echo(CLEAR_LINE, nl=False)
+            if command == "q":
+                break
+            if move := session.moves.get(command):
+                click.echo(move() + "\n")
+            click.echo(PROMPT, nl=False)
+
+
+class _Session:
+    def __init__(self, stepper: Stepper, notation: Notation, keys: Iterator[str]) -> None:
+        self.stepper, self.trace, self.notation, self.keys = stepper, stepper.trace, notation, keys
+        self.moves: dict[str, Callable[[], str]] = {
+            "n": lambda: self.told(stepper.next()) or results(self.trace, notation),
+            "b": lambda: self.told(stepper.back()) or "before the first step",
+            "j": self.jump,
+            "e": lambda: "\n\n".join([*map(self.told, stepper), results(self.trace, notation)]),
+            "g": self.totals,
+            "h": lambda: HELP,
+        }
+
+    def told(self, step: Step | None) -> str:
+        if step is None:
+            return ""
+        heading, newline, rest = str(explain(step, self.notation)).partition("\n")
+        return click.style(heading, bold=True) + newline + rest
+
+    def totals(self) -> str:
+        position = self.stepper.position
+        totals = gradients(self.trace, self.trace.totals(position), self.notation)
+        return f"gradients after step {position} of {len(self.trace.steps)}\n{totals}"
+
+    def jump(self) -> str:
+        name = self.read_line("jump to: ").strip()
+        if name.isdecimal() and 1 <= int(name[:20]) <= len(self.trace.steps):
+            self.stepper.position = int(name)
+            return self.told(self.stepper.current)
+        try:
+            return self.told(self.stepper.until(name)) if name else "no jump"
+        except ValueError as error:
+            return str(error)
+
+    def read_line(self, prompt: str) -> str:
+        click.echo(prompt, nl=False)
+        line = ""
+        for key in self.keys:
+            if key in ("\n", "\r", "\x04"):
+                break
+            if key in ("\x7f", "\b"):
+                click.echo("\b \b" * width(line[-1:]), nl=False)
+                line = line[:-1]
+            elif key.isprintable():
+                line += key
+                click.echo(visible(key), nl=False)
+        click.echo()
+        return line
+
+
+def _keys() -> Generator[str, None, None]:
+    """An empty string once the terminal is set up, and then each key that is pressed."""
+    if sys.platform == "win32":
+        yield ""
+        yield from iter(click.getchar, None)
+    else:  # click.getchar would drop the keys that are pressed while a step is being printed
+        import termios
+        import tty
+
+        saved = termios.tcgetattr(sys.stdin)
+        try:
+            tty.setcbreak(sys.stdin, termios.TCSANOW)
+            yield ""
+            while typed := os.read(sys.stdin.fileno(), 1024):
+                text = typed.decode(sys.stdin.encoding, "replace")
+                yield from re.findall(r"\x1b[\[O][0-9;]*[A-Za-z~]|.", text, re.DOTALL)
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSADRAIN, saved)

@@ -1,0 +1,71 @@
+"""The notation of LaTeX, in the part of it that Markdown's maths renderers know too."""
+
+import re
+import unicodedata
+
+from autograd import text
+from autograd.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
+from autograd.records import Record
+
+_SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
+    "\\": r"\backslash ",
+    "^": r"\wedge ",
+    "~": r"\sim ",
+    "`": r"\prime ",
+    " ": r"\;",
+    "…": r"\dots ",
+}
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+
+
+def escaped(label: str) -> str:
+    """Any text, safe inside maths. Braces round punctuation keep it from being read as Markdown."""
+
+    def character(c: str) -> str:
+        if c in _GREEK:
+            name = unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA")
+            return f"\\{name.title() if c.isupper() else name.lower()} "
+        if len(parts := unicodedata.normalize("NFD", c)) == 2 and parts[1] == "\u0302":
+            return rf"\hat{{{character(parts[0])}}}"
+        if not c.isascii() and c not in _SPECIAL:
+            return rf"\text{{{c}}}"
+        return c if c.isalnum() else f"{{{_SPECIAL.get(c, c)}}}"
+
+    return "".join(map(character, text.shortened(text.visible(label))))
+
+
+def _name(record: Record) -> str:
+    if record.place and (suffix := record.suffix) is not None:
+        place = record.place
+        return f"{{{place.role}^{{{place.layer}}}_{{{place.subscript}}}{escaped(suffix)}}}"
+    if match := re.fullmatch(r"([^\W\d_])([0-9]{0,9})", record.name):
+        return escaped(match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
+    return rf"\mathit{{{escaped(record.name)}}}"
+
+
+def _number(x: float) -> str:
+    mantissa, _, exponent = text.number(x).partition("e")
+    if exponent:
+        return rf"{mantissa} \times 10^{{{int(exponent)}}}"
+    return mantissa.replace("inf", r"\infty").replace("nan", r"\mathrm{nan}")
+
+
+LATEX = Notation(
+    forms={
+        **UNICODE.forms,
+        "*": Form(r"{} \cdot {}", PRODUCT, (PRODUCT, PRODUCT)),
+        "/": Form(r"\frac{{{}}}{{{}}}", POWER, (SUM, SUM)),
+        "**": Form("{{{}}}^{{{}}}", POWER, (ATOM, SUM)),
+        "sqrt": Form(r"\sqrt{{{}}}", ATOM, (SUM,)),
+        "abs": Form(r"\left|{}\right|", ATOM, (SUM,)),
+        "sigmoid": Form(r"\sigma({})", ATOM, (SUM,)),
+    },
+    name=_name,
+    function=lambda name: rf"\mathrm{{{escaped(name)}}}",
+    number=_number,
+    partial=r"\frac{{\partial {}}}{{\partial {}}}",
+    brackets=r"\left({}\right)",
+    dot=r"\cdot",
+    cross=r"\times",
+    ellipsis=r"\dots",
+)

@@ -1,0 +1,135 @@
+"""The scalar view: a box for each node and an arrow for each edge. Graphviz lays it out."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
+
+from autograd import Trace, Value
+from autograd.notation import UNICODE
+from autograd.text import counted, number, shortened
+from viz.views.network import Pass
+from viz.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
+
+MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them
+NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6
+
+# Long edges and hubs are what make a layout slow and tangled, so such a node is drawn again.
+LONGEST_EDGE, MOST_USES = 7, 4
+
+
+def scalar_view(moment: Moment, around: Value | None = None, only: Pass | None = None) -> Scene:
+    trace = moment.trace
+    nodes = _of_one_sample(trace, only) if only else list(trace.records)
+    centre = around or next(
+        (s.node for s in reversed(trace.steps) if s.node in moment.lit_nodes), trace.root
+    )
+    edges = sum(len(trace.records[node].inputs) for node in nodes)
+    is_cut = around is not None or len(nodes) > MOST_NODES or edges > MOST_EDGES
+    if is_cut:
+        nodes = _near(moment, centre if centre in nodes else trace.root, nodes)
+
+    scene = Scene()
+    _draw(scene, moment, nodes)
+    moment.colour(scene.boxes)
+    scene.legend.append([*sign_key("gradient:"), (None, "deeper is larger")])
+    scene.caption("on each arrow: the local derivative")
+    if any(box.shape == "repeat" for box in scene.boxes):
+        scene.caption("a dashed box repeats a node, to spare a long arrow")
+    if left_out := len(trace.records) - len(nodes):
+        part = f"the part near {moment.name(centre)}" if is_cut else "one sample"
+        scene.caption(f"{part}; left out: {left_out:,} of {counted(len(trace.records), 'node')}")
+    return scene
+
+
+def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
+    record = moment.trace.records[node]
+    title = moment.name(node)
+    if record.kind == "constant":
+        text = f"{title} = {number(record.data)}" if record.name else title
+        return Box("constant", [Line(text, "faint")], nodes=(node,))
+    if record.inputs and shape != "repeat":
+        definition = UNICODE.definition(record, moment.trace.records)
+        if len(definition) > 24 and node._op == "dot":
+            definition = "Σ w·x" + " + b" * (len(record.inputs) % 2)
+        title += f" = {shortened(definition)}"
+    lines = [
+        Line(title, "title"),
+        moment.value_line(node, "value "),
+        moment.grad_line(node, "grad "),
+    ]
+    usual: Shape = "output" if node is moment.trace.root else record.kind
+    return Box(shape or usual, lines, nodes=(node,))
+
+
+def _draw(scene: Scene, moment: Moment, nodes: list[Value]) -> None:
+    trace, shown = moment.trace, set(nodes)
+    records = trace.records
+    column = dict.fromkeys(nodes, 0)  # counted from the right
+    for node in reversed(nodes):
+        for source in shown.intersection(records[node].inputs):
+            column[source] = max(column[source], column[node] + 1)
+    pairs = [(s, node) for node in nodes for s in dict.fromkeys(records[node].inputs) if s in shown]
+    far = {(source, node) for source, node in pairs if column[source] - column[node] > LONGEST_EDGE}
+    hubs = {s for s, uses in Counter(s for s, _ in pairs).items() if uses > MOST_USES}
+    repeated = {s for s in hubs | {s for s, _ in far} if not records[s].inputs}
+
+    boxes = {node: scene.add(node_box(moment, node)) for node in nodes if node not in repeated}
+    locals_ = {
+        (s.node, e.operand): e.local for s in trace.steps if s.node in shown for e in s.edges
+    }
+    for node in nodes:
+        tails: dict[Value, Box] = {}
+        for operand, source in enumerate(records[node].inputs):
+            if source not in shown:
+                continue
+            if source not in tails:
+                if source not in boxes:
+                    boxes[source] = tails[source] = scene.add(node_box(moment, source))
+                elif source in repeated or (source, node) in far:
+                    tails[source] = scene.add(node_box(moment, source, "repeat"))
+                else:
+                    tails[source] = boxes[source]
+            hop = node, operand
+            label = number(locals_[hop]) if hop in locals_ else ""
+            scene.links.append(Link(tails[source], boxes[node], (hop,), label))
+        if hidden := sum(source not in shown for source in records[node].inputs):
+            stub = scene.add(Box("text", [Line(f"… {counted(hidden, 'input')}", "faint")]))
+            scene.links.append(Link(stub, boxes[node]))
+
+
+def _near(moment: Moment, centre: Value, nodes: list[Value]) -> list[Value]:
+    """Breadth first from the centre, in both directions, with what is lit before the rest."""
+    records, allowed = moment.trace.records, set(nodes)
+    users: dict[Value, list[Value]] = defaultdict(list)
+    for node in nodes:
+        for source in records[node].inputs:
+            users[source].append(node)
+
+    def some(neighbours: Iterable[Value]) -> list[Value]:
+        new = [node for node in dict.fromkeys(neighbours) if node in allowed and node not in kept]
+        return sorted(new, key=lambda node: node not in moment.lit_nodes)[:NEIGHBOURS_IN_A_PART]
+
+    kept, edges, queue = set[Value](), 0, deque([centre])
+    while queue and len(kept) < NODES_IN_A_PART:
+        node = queue.popleft()
+        joining = sum(other in kept for other in (*records[node].inputs, *users[node]))
+        if node in kept or edges + joining > MOST_EDGES:
+            continue
+        kept.add(node)
+        edges += joining
+        for other in some(records[node].inputs) + some(users[node]):
+            (queue.appendleft if other in moment.lit_nodes else queue.append)(other)
+    return [node for node in nodes if node in kept]
+
+
+def _of_one_sample(trace: Trace, layers: Pass) -> list[Value]:
+    """All that this sample's outputs were made from, and all that was made from them."""
+    before = {unit.a for unit in layers[-1]}
+    after = set(before)
+    for node, record in reversed(list(trace.records.items())):
+        if node in before:
+            before.update(record.inputs)
+    for node, record in trace.records.items():
+        if not after.isdisjoint(record.inputs):
+            after.add(node)
+            before.update(source for source in record.inputs if not trace.records[source].inputs)
+    return [node for node in trace.records if node in before or node in after]
