@@ -7,13 +7,14 @@ from typing import Any
 from autograd.text import visible
 from viz import palette
 from viz.render import Digraph
-from viz.views.scene import Box, Line, Link, Moment, Point, Scene
+from viz.views.scene import Box, Link, Moment, Point, Scene
 
 FONT = {
     "fontname": "Arial,Liberation Sans,Helvetica,sans-serif",
     "fontsize": "16",
     "fontcolor": palette.INK,
 }
+ANY_GRADIENT = 120  # points: as wide as "grad -1.234e-05"
 SHAPES: dict[str, dict[str, str]] = {
     "input": {"style": "filled"},
     "inner": {"style": "filled,rounded"},
@@ -43,7 +44,7 @@ def digraph(scene: Scene, moment: Moment, rankdir: str = "LR", format: str = "sv
     graph.attr("edge", arrowsize="0.7", **FONT | {"fontsize": "15", "fontcolor": palette.FAINT})
     ids = {box: f"box{k}" for k, box in enumerate(scene.boxes)}
     for box, name in ids.items():
-        graph.node(name, _table(box.lines), id=name, **_box_style(box, moment))
+        graph.node(name, _table(box, moment), id=name, **_box_style(box, moment))
     for k, link in enumerate(scene.links):
         graph.edge(ids[link.tail], ids[link.head], id=f"link{k}", **_link_style(link, moment))
     return graph
@@ -55,7 +56,8 @@ def escaped(text: str) -> str:
     return safe if safe.strip() else "&#160;"
 
 
-def _table(lines: list[Line]) -> str:
+def _table(box: Box, moment: Moment) -> str:
+    lines = box.lines
     if not any(line.text for line in lines):
         return ""
     styles = {
@@ -63,9 +65,10 @@ def _table(lines: list[Line]) -> str:
         "plain": "{}",
         "faint": f'<FONT COLOR="{palette.FAINT}">{{}}</FONT>',
     }
+    has_room = moment.is_one_of_many and len(lines) > 1 and box.at is None
+    cell = f'<TD ALIGN="LEFT" WIDTH="{ANY_GRADIENT if has_room else 1}">'
     rows = (
-        f'<TR><TD ALIGN="LEFT">{styles[line.style].format(escaped(line.text))}</TD></TR>'
-        for line in lines
+        f"<TR>{cell}{styles[line.style].format(escaped(line.text))}</TD></TR>" for line in lines
     )
     return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{"".join(rows)}</TABLE>>'
 

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from typing import Any
 
@@ -46,7 +46,7 @@ def stepper(root: Value | Trace, *, sample: int | None = None) -> Page:
     trace = as_trace(root)
     if (edges := sum(len(step.edges) for step in trace.steps)) > MOST_EDGES:
         raise ValueError(f"this graph has {edges:,} edges, and a page holds at most {MOST_EDGES:,}")
-    now, samples = moment(trace), passes(trace)
+    now, samples = replace(moment(trace), is_one_of_many=True), passes(trace)
     scenes = {}
     if samples or sample is not None:
         scenes["neuron"] = sample_view(now, samples, sample)

@@ -48,7 +48,7 @@ def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
         return Box("constant", [Line(text, "faint")], nodes=(node,))
     if record.inputs and shape != "repeat":
         definition = UNICODE.definition(record, moment.trace.records)
-        if len(definition) > 24 and node._op == "dot":
+        if len(definition) > 16 and node._op == "dot":
             definition = "Σ w·x" + " + b" * (len(record.inputs) % 2)
         title += f" = {shortened(definition)}"
     lines = [

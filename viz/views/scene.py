@@ -74,6 +74,7 @@ class Moment:
     lit_nodes: frozenset[Value]
     lit_hops: frozenset[Hop]
     caption: str
+    is_one_of_many: bool  # the layout must then not depend on the numbers shown
 
     def name(self, node: Value) -> str:
         return shortened(UNICODE.mention(self.trace.records[node]).text)
@@ -118,7 +119,9 @@ def moment(trace: Trace, step: int | None = None, paths: Why | None = None) -> M
             hops.add((node, edge.operand))
         largest = f"the {len(paths.paths)} largest" if paths.count > len(paths.paths) else "all"
         captions.append(f"in bold: {largest} paths to {shortened(paths.name)}")
-    return Moment(trace, grads, frozenset(nodes), frozenset(hops), "; ".join(captions))
+    return Moment(
+        trace, grads, frozenset(nodes), frozenset(hops), "; ".join(captions), step is not None
+    )
 
 
 def sign_key(what: str) -> list[tuple[str | None, str]]:

@@ -1,0 +1,79 @@
+"""The scalar path beside micrograd."""
+
+import gc
+import random
+import tracemalloc
+from functools import partial
+
+import micrograd.engine
+import micrograd.nn
+import numpy as np
+
+import autograd
+import nn
+from benchmarks.timing import heading, medians, ratio_row, row
+
+ENGINES = autograd.Value, micrograd.engine.Value
+
+
+def training_step(model, X, y):
+    """The same program for both: a hinge loss, backward, and a step of descent."""
+    losses = [(1 + -target * model(x)).relu() for x, target in zip(X, y)]
+    loss = sum(losses) * (1 / len(losses))
+    model.zero_grad()
+    loss.backward()
+    for parameter in model.parameters():
+        parameter.data -= 0.01 * parameter.grad
+    return [loss.data, *(parameter.grad for parameter in model.parameters())]
+
+
+def plain_graph(Value, units=10_000):
+    """relu(a*b + c) many times over, summed in a tree so that micrograd's recursion survives."""
+    xs = [Value(i % 7 * 0.3 - 0.7) for i in range(200)]
+    terms = [(xs[i % 200] * xs[(7 * i + 1) % 200] + xs[3 * i % 200]).relu() for i in range(units)]
+    while len(terms) > 1:
+        terms = [a + b for a, b in zip(terms[::2], terms[1::2])] + terms[len(terms) // 2 * 2 :]
+    terms[0].backward()
+    return [terms[0].data, *(x.grad for x in xs)]
+
+
+def bytes_per_node(Value, count=20_000):
+    """After backward, so that each node holds a gradient too."""
+    a, b = Value(1.5), Value(2.5)
+    nodes = [None] * count
+    tracemalloc.start()
+    for i in range(count):
+        nodes[i] = a * b
+    built = tracemalloc.get_traced_memory()[0]
+    for i, node in enumerate(nodes):
+        node.grad = i + 0.5
+    with_gradients = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return f"{built / count:.0f} ({with_gradients / count:.0f} with its gradient)"
+
+
+def seeded(MLP):
+    random.seed(1337)
+    return MLP(2, [16, 16, 1])
+
+
+def main():
+    X = np.random.default_rng(0).normal(size=(100, 2)).tolist()
+    y = [1.0 if a * b > 0 else -1.0 for a, b in X]
+    steps = [partial(training_step, seeded(MLP), X, y) for MLP in (nn.MLP, micrograd.nn.MLP)]
+    graphs = [partial(plain_graph, Value) for Value in ENGINES]
+    heading("Work", "stepgrad", "micrograd", "Ratio", "Target")
+    for title, works, target in [
+        ("A training step of `MLP(2, [16, 16, 1])`, 100 samples", steps, "30x"),
+        ("40,000 nodes of `+`, `*` and relu, forward and backward", graphs, "3x"),
+    ]:
+        np.testing.assert_allclose(works[0](), works[1](), rtol=1e-9, atol=1e-12)
+        ratio_row(title, *medians(*works, runs=11), target)
+        gc.disable()
+        ratio_row("The same, with the garbage collector off", *medians(*works, runs=11))
+        gc.enable()
+    row("Bytes for one binary node", *map(bytes_per_node, ENGINES), "", "260")
+
+
+if __name__ == "__main__":
+    main()
