@@ -40,6 +40,12 @@ class Op:
     textbook: Partials | None = None
     gate: bool = False
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and callable(self.forward) and callable(self.partials)):
+            raise TypeError("an Op takes a name, a forward function and a partials function")
+        if getattr(self.partials, "__module__", None) != __name__:  # the table below is tested
+            object.__setattr__(self, "partials", partial(_guarded, self.name, self.partials))
+
     @overload
     def __call__(self, *operands: float) -> float: ...
     @overload
@@ -51,7 +57,7 @@ class Op:
         for operand in operands:
             if type(operand) is not float:
                 break
-        else:
+        else:  # all floats, as in every backward pass
             return self.evaluate(operands)
         if np.ndarray in map(type, operands):
             return _over_arrays(self, operands)
@@ -86,6 +92,17 @@ class Op:
                 return name
         rebuild = partial(Op, textbook=self.textbook, gate=self.gate)
         return rebuild, (self.name, self.forward, self.partials)
+
+
+def _guarded(name: str, partials: Partials, out: Any, *inputs: Any) -> Sequence[Any]:
+    """Hold a user's rule to what the table's rules promise: one number an input, and no error."""
+    try:
+        found = partials(out, *inputs)
+    except (ArithmeticError, ValueError):  # the derivative has no value here
+        return [math.nan] * len(inputs)
+    if not isinstance(found, (tuple, list)) or len(found) != len(inputs):
+        raise TypeError(f"the partials of {name} must be a tuple of {len(inputs)}, got {found!r}")
+    return found
 
 
 def _over_arrays(op: Op, operands: Sequence[Any]) -> Any:

@@ -7,7 +7,7 @@ of that one use (`local`). Walking the forward pass in reverse finishes each sum
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,34 +24,28 @@ def forward_order(*roots: Value) -> list[Value]:
     """
     order: list[Value] = []
     seen: set[Value] = set()
-    stack: list[Any] = [root for root in reversed(roots) if root._prev]
-    while stack:
-        node = stack.pop()
-        if node is None:  # marks that the node below has had all its inputs visited
-            order.append(stack.pop())
-        elif node not in seen:
-            seen.add(node)
-            stack += node, None
-            for source in node._prev[::-1]:
-                if source._prev and source not in seen:
-                    stack.append(source)
+    path: list[Value] = []  # from a root down to the node that is being visited
+    unvisited = [iter(roots)]  # the roots that are left, then each of the path's inputs
+    while unvisited:
+        for source in unvisited[-1]:
+            if source._prev and source not in seen:
+                seen.add(source)
+                path.append(source)
+                unvisited.append(iter(source._prev))
+                break
+        else:
+            unvisited.pop()
+            if path:
+                order.append(path.pop())
     return order
 
 
 def local_derivatives(node: Value, upstream: float) -> Sequence[float]:
     """The node's derivative with respect to each of its inputs."""
     rule: Any = node._rule
-    if type(rule) is HandWritten:
-        return rule.measure(node, upstream)
-    try:
-        found: Sequence[float] = rule.partials(*node._floats)
-    except (ArithmeticError, ValueError):  # a user's rule, at a point where it has no value
-        return [math.nan] * len(node._prev)
-    if not isinstance(found, (tuple, list)) or len(found) != len(node._prev):
-        raise TypeError(
-            f"the partials of {rule.name} must be a tuple of {len(node._prev)}, got {found!r}"
-        )
-    return found
+    return (
+        rule.measure(node, upstream) if type(rule) is HandWritten else rule.partials(*node._floats)
+    )
 
 
 def chain_rule(
@@ -64,17 +58,16 @@ def chain_rule(
 
     `watch(node, contribution, total)` is told of each edge that passes something.
     """
-    adjoints: dict[Value, Any] = {root: 1.0}
-    so_far = adjoints.get
+    adjoints: dict[Value, Any] = defaultdict(float, {root: 1.0})
     for node in reversed(order):
-        upstream = so_far(node)
-        if upstream is None:  # every path from the root to here is shut
+        if node not in adjoints:  # every path from the root to here is shut
             continue
+        upstream = adjoints[node]
         gate = node._rule.gate  # type: ignore[union-attr]
         for source, local in zip(node._prev, derivatives(node, upstream)):
             if gate and local == 0:
                 continue
-            adjoints[source] = so_far(source, 0.0) + upstream * local
+            adjoints[source] += upstream * local
             if watch:
                 watch(node, upstream * local, adjoints[source])
     return adjoints

@@ -14,14 +14,21 @@ from autograd.handwritten import HandWritten, push
 if TYPE_CHECKING:
     from autograd.place import Place
 
+_blank = object.__new__
 Operator = Callable[["Value", "Value | float"], "Value"]
 
 
 def _method(op: ops.Op) -> Callable[[Value], Value]:
     """Make `x.exp()` and its like."""
+    forward = op.forward
 
-    def method(x: Value) -> Value:
-        return node(op, (x,), (op.evaluate((x._data,)), x._data))
+    def method(a: Value) -> Value:
+        x = a._data
+        try:
+            out = forward(x)
+        except ValueError:
+            out = op.evaluate((x,))  # raises again, with the operand in the message
+        return _node(op, (a,), (out, x))
 
     return method
 
@@ -39,8 +46,8 @@ def _operators(op: ops.Op) -> tuple[Operator, Operator]:
         try:
             out = forward(x, y)
         except (ArithmeticError, ValueError):
-            out = op.evaluate((x, y))  # slower, and raises with the operands in the message
-        return node(op, (a, b), (out, x, y))
+            out = op.evaluate((x, y))  # raises again, with the operands in the message
+        return _node(op, (a, b), (out, x, y))
 
     def right(b: Value, a: Value | float) -> Value:
         return left(Constant(a), b) if isinstance(a, REAL) else NotImplemented
@@ -72,9 +79,11 @@ class Value:
         self.grad = 0.0
         self.label = label
         self.place = None
-        self._prev = tuple(_children)
-        self._rule = HandWritten(_op) if self._prev else None
-        self._floats = (self._data, *[x.data for x in self._prev]) if self._prev else ()
+        self._prev = self._floats = ()
+        self._rule = None
+        if children := tuple(_children):
+            self._prev, self._rule = children, HandWritten(_op)
+            self._floats = (self._data, *[x.data for x in children])
 
     @property
     def data(self) -> float:
@@ -92,10 +101,10 @@ class Value:
         order = sweep.forward_order(self)
         adjoints = sweep.chain_rule(self, order)
         for inner in order:
-            inner.grad = adjoints.pop(inner, 0.0)
-        for leaf, adjoint in adjoints.items():
-            if type(leaf) is not Constant:
-                leaf.grad += adjoint
+            inner.grad = 0.0
+        for node, adjoint in adjoints.items():
+            if type(node) is not Constant:
+                node.grad += adjoint
 
     __add__, __radd__ = _operators(ops.add)
     __sub__, __rsub__ = _operators(ops.sub)
@@ -125,9 +134,7 @@ class Value:
     @staticmethod
     def _record(op: ops.Op, operands: Iterable[Value | float]) -> Value:
         """Apply any op to Values and numbers."""
-        inputs = tuple([x if isinstance(x, Value) else Constant(x) for x in operands])
-        numbers = [x._data for x in inputs]
-        return node(op, inputs, (op.evaluate(numbers), *numbers))
+        return record(op, tuple([x if isinstance(x, Value) else Constant(x) for x in operands]))
 
     def __pos__(self) -> Value:
         return self
@@ -166,9 +173,15 @@ class Constant(Value):
     __slots__ = ()
 
 
-def node(op: ops.Op, inputs: tuple[Value, ...], floats: tuple[float, ...]) -> Value:
+def record(op: ops.Op, inputs: tuple[Value, ...]) -> Value:
+    """Apply any op to Values."""
+    operands = [x._data for x in inputs]
+    return _node(op, inputs, (op.evaluate(operands), *operands))
+
+
+def _node(op: ops.Op, inputs: tuple[Value, ...], floats: tuple[float, ...]) -> Value:
     """Make the result of an op. All is known to be valid, so `__init__` is passed over."""
-    out = object.__new__(Value)
+    out = _blank(Value)
     out._data = floats[0]
     out.grad = 0.0
     out.label = ""

@@ -68,9 +68,9 @@ def main():
         ("40,000 nodes of `+`, `*` and relu, forward and backward", graphs, "3x"),
     ]:
         np.testing.assert_allclose(works[0](), works[1](), rtol=1e-9, atol=1e-12)
-        ratio_row(title, *medians(*works, runs=11), target)
+        ratio_row(title, *medians(*works, repeats=5), target)
         gc.disable()
-        ratio_row("The same, with the garbage collector off", *medians(*works, runs=11))
+        ratio_row("The same, with the garbage collector off", *medians(*works, runs=15))
         gc.enable()
     row("Bytes for one binary node", *map(bytes_per_node, ENGINES), "", "260")
 

@@ -5,22 +5,24 @@ import statistics
 import time
 
 
-def medians(*works, runs=7):
-    """Each work's median time in seconds. They take turns, so that a slow spell hits them all."""
+def medians(*works, runs=7, repeats=1):
+    """Each work's median time in seconds. They take turns, so that a slow spell hits them all.
+
+    A run repeats its work as a training loop would, so that it has to collect its own garbage.
+    """
     times = [[] for _ in works]
     for _ in range(runs):
         for work, taken in zip(works, times):
             gc.collect()  # nobody pays for the garbage of the one before
             start = time.perf_counter()
-            work()
-            taken.append(time.perf_counter() - start)
+            for _ in range(repeats):
+                work()
+            taken.append((time.perf_counter() - start) / repeats)
     return [statistics.median(taken) for taken in times]
 
 
 def duration(seconds):
-    for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
-        if seconds >= size:
-            break
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-3 else ("µs", 1e-6)
     return f"{seconds / size:.3g} {unit}"
 
 

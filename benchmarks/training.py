@@ -11,12 +11,12 @@ from sklearn.neural_network import MLPClassifier
 import nn
 from benchmarks.timing import duration, heading, medians, ratio_row, row
 
-RATE = 0.05
+RATE, EPOCHS = 0.05, 3
 # sizes, activation, output, loss, batch size, steps in an epoch, target
 CASES = [
-    ([4, 3, 3, 2], "sigmoid", "sigmoid", "half_mse", 32, 1000, "4x"),
-    ([784, 30, 10], "sigmoid", "sigmoid", "half_mse", 10, 1000, "4x"),
-    ([784, 256, 128, 10], "relu", "linear", "cross_entropy", 128, 200, "1.2x"),
+    ([4, 3, 3, 2], "sigmoid", "sigmoid", "half_mse", 32, 400, "4x"),
+    ([784, 30, 10], "sigmoid", "sigmoid", "half_mse", 10, 400, "4x"),
+    ([784, 256, 128, 10], "relu", "linear", "cross_entropy", 128, 100, "1.2x"),
 ]
 
 
@@ -30,10 +30,12 @@ def torch_twin(net):
     return torch.nn.Sequential(*modules)
 
 
-def torch_epoch(model, X, Y, loss, batch_size):
+def torch_fit(model, X, Y, loss, batch_size):
     """A plain eager loop, with no DataLoader, over the batches that `fit` takes."""
     optimizer = torch.optim.SGD(model.parameters(), lr=RATE)
-    for rows in torch.from_numpy(np.random.default_rng(0).permutation(len(X))).split(batch_size):
+    generator = np.random.default_rng(0)
+    orders = (torch.from_numpy(generator.permutation(len(X))) for _ in range(EPOCHS))
+    for rows in (rows for order in orders for rows in order.split(batch_size)):
         optimizer.zero_grad()
         if loss == "half_mse":
             value = torch.nn.functional.mse_loss(model(X[rows]), Y[rows], reduction="sum")
@@ -60,15 +62,16 @@ def beside_torch(sizes, activation, output, loss, batch_size, steps, target):
     Y = np.eye(sizes[-1], dtype="float32")[X[:, : sizes[-1]].argmax(axis=1)]
     net = nn.VectorMLP(sizes[0], sizes[1:], activation, output, seed=0, dtype="float32")
     twin = torch_twin(net)
-    settings = {"loss": loss, "optimizer": nn.SGD(RATE), "epochs": 1, "batch_size": batch_size}
+    settings = {"loss": loss, "optimizer": nn.SGD(RATE), "epochs": EPOCHS, "batch_size": batch_size}
     short = X[: 5 * batch_size], Y[: 5 * batch_size]
     nn.fit(net, *short, **settings)
-    torch_epoch(twin, *map(torch.from_numpy, short), loss, batch_size)
+    torch_fit(twin, *map(torch.from_numpy, short), loss, batch_size)
     np.testing.assert_allclose(net.weights[0], twin[0].weight.detach(), atol=1e-5)
 
+    steps *= EPOCHS
     ours, theirs, products = medians(
         partial(nn.fit, net, X, Y, **settings),
-        partial(torch_epoch, twin, torch.from_numpy(X), torch.from_numpy(Y), loss, batch_size),
+        partial(torch_fit, twin, torch.from_numpy(X), torch.from_numpy(Y), loss, batch_size),
         partial(products_alone, net, X[:batch_size], steps),
     )
     title = f"A step of {'-'.join(map(str, sizes))} at batch {batch_size}, beside PyTorch"

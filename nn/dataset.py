@@ -40,8 +40,8 @@ class Dataset:
 
     def schema(self, rows: Array) -> Schema:
         """Scaling that is measured on these rows alone, so the test rows cannot leak into it."""
-        shift, scale = _standard(self.X[rows])
-        target = (0.0, 1.0) if self.classes else map(float, _standard(self.y[rows]))
+        shift, scale = _scaling(self.X[rows])
+        target = (0.0, 1.0) if self.classes else map(float, _scaling(self.y[rows]))
         return Schema(
             self.features, shift.tolist(), scale.tolist(), self.target, self.classes, *target
         )
@@ -89,8 +89,8 @@ def read_sample(
 ) -> tuple[Array, float]:
     """One row, counted from 1, as the network's input and target."""
     table = _opened(path, schema.features)
-    if not 1 <= row <= len(table.rows):
-        raise ValueError(f"{path} has {counted(len(table.rows), 'row')}, so there is no row {row}")
+    if not 1 <= row <= len(table.lines):
+        raise ValueError(f"{path} has {counted(len(table.lines), 'row')}, so there is no row {row}")
     mark = "," if decimal_comma else decimal_mark(table, [*schema.features, schema.target])
     x = schema.inputs([numbers(table, name, mark)[row - 1] for name in schema.features])
     if not schema.classes:
@@ -156,9 +156,11 @@ def _classes(table: Table, target: str, labels: list[str]) -> list[str]:
     return sorted(rows, key=lambda name: (len(name) * numbered, name))
 
 
-def _standard(columns: Array) -> tuple[Array, Array]:
-    """Mean and standard deviation. A column that never changes is only shifted."""
+def _scaling(columns: Array) -> tuple[Array, Array]:
+    """The mean, and half the range. A column that never changes is only shifted.
+
+    The standard deviation would blow up a column that is nearly always 0, like a border pixel.
+    """
     with np.errstate(all="ignore"):
-        deviation = columns.std(axis=0)
-        varies = (np.ptp(columns, axis=0) > 0) & (deviation != 0)
-        return columns.mean(axis=0), np.where(varies, deviation, 1.0)
+        reach = np.ptp(columns, axis=0) / 2
+        return columns.mean(axis=0), np.where(reach > 0, reach, 1.0)

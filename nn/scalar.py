@@ -6,13 +6,13 @@ z = w₁x₁ + … + wₙxₙ + b        a = f(z)
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from autograd import ops
 from autograd.place import Place
-from autograd.value import Constant, Value
+from autograd.value import Constant, Value, record
 from nn.architecture import checked_sizes, layer_activations, look_up, starting_weights
 from nn.vector.network import VectorMLP
 
@@ -20,7 +20,13 @@ if TYPE_CHECKING:
     from nn.schema import Schema
 
 MOST_PARAMETERS = 2_000_000
-ACTIVATIONS = {op.name: op for op in (ops.linear, ops.sigmoid, ops.relu, ops.step, ops.tanh)}
+ACTIVATIONS: dict[str, Callable[[Value], Value]] = {
+    "linear": ops.linear,
+    "sigmoid": Value.sigmoid,
+    "relu": Value.relu,
+    "step": Value.step,
+    "tanh": Value.tanh,
+}
 
 Inputs = Iterable[Value | float]
 
@@ -109,7 +115,8 @@ class Neuron(Network):
         self.w = [_placed(Value(w), Place("w", layer, index, i)) for i, w in enumerate(weights, 1)]
         self.b = _placed(Value(bias), Place("b", layer, index))
         self.fused, self.layer, self.index = fused, layer, index
-        self._labels = Place("z", layer, index).typed(), Place("a", layer, index).typed()
+        self._places = self._places_in(None)
+        self._labels = tuple(place.typed() for place in self._places)
 
     @property
     def nonlin(self) -> bool:
@@ -123,18 +130,21 @@ class Neuron(Network):
         if len(x) != len(self.w):
             raise ValueError(f"layer {self.layer} takes {len(self.w)} inputs, got {len(x)}")
         if self.fused:
-            z = Value._record(ops.weighted_sum, (*self.w, *x, self.b))
+            z = record(ops.weighted_sum, (*self.w, *x, self.b))
         else:
             z = self.b
             for weight, value in zip(self.w, x):
                 product = weight * value
                 z = z + product
                 z.place = product.place = Place("term", self.layer, self.index, None, sample)
-        a = Value._record(ACTIVATIONS[self.activation], (z,))
+        a = ACTIVATIONS[self.activation](z)
         z.label, a.label = self._labels
-        z.place = Place("z", self.layer, self.index, None, sample)
-        a.place = Place("a", self.layer, self.index, None, sample)
+        z.place, a.place = self._places if sample is None else self._places_in(sample)
         return a
+
+    def _places_in(self, sample: int | None) -> tuple[Place, Place]:
+        where = self.layer, self.index, None, sample
+        return Place("z", *where), Place("a", *where)
 
     def __repr__(self) -> str:
         kind = "ReLU" if self.activation == "relu" else self.activation.title()

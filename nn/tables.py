@@ -8,8 +8,10 @@ import csv
 import io
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -25,15 +27,22 @@ MOST_BYTES = 500_000_000
 class Table:
     path: str
     names: list[str]
-    rows: list[tuple[str, ...]]
+    columns: list[list[str]]
     lines: list[int]  # each row's line in the file
     separator: str
     titles: int  # the rows above the header
 
+    @cached_property
+    def _by_key(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for i, name in enumerate(self.names):
+            found[_key(name)].append(i)
+        return found
+
     def index(self, name: str) -> int:
         """A column by its name, or else by its name in another case or spacing."""
-        found = [i for i, other in enumerate(self.names) if other == name]
-        found = found or [i for i, other in enumerate(self.names) if _key(other) == _key(name)]
+        alike = self._by_key.get(_key(name), [])
+        found = [i for i in alike if self.names[i] == name] or alike
         if not found:
             raise _no_column(self.path, name, self.names)
         if len(found) > 1:
@@ -41,8 +50,7 @@ class Table:
         return found[0]
 
     def cells(self, name: str) -> list[str]:
-        column = self.index(name)
-        cells = [row[column].strip() for row in self.rows]
+        cells = self.columns[self.index(name)]
         if "" in cells:
             raise self.error(cells.index(""), name, "the cell is empty: fill it or remove the row")
         return cells
@@ -57,32 +65,28 @@ def read_table(path: PathLike, wanted: Sequence[str]) -> Table:
         raise ValueError(f"{path} is larger than {MOST_BYTES:,} bytes, the limit")
     text = decoded(Path(path).read_bytes(), path)
     separator, titles = _find_header(str(path), text, wanted)
-    lines, rows = [], []
-    for line, row in islice(_rows(str(path), text, separator, strict=True), titles, None):
-        lines.append(line)
-        rows.append(row)
-    names = [unicodedata.normalize("NFC", name.strip()) for name in rows.pop(0)]
-    del lines[0]
-    if not rows:
-        raise ValueError(f"{path} has a header but no rows")
-    named = max(i for i, name in enumerate(names, 1) if name)
-    for line, row in zip(lines, rows):
-        if len(row) < named or "".join(row[named:]).strip():
+    rows = islice(_rows(str(path), text, separator, strict=True), titles, None)
+    names = [unicodedata.normalize("NFC", name.strip()) for name in next(rows)[1]]
+    width = max(i for i, name in enumerate(names, 1) if name)
+    lines: list[int] = []
+    columns: list[list[str]] = [[] for _ in range(width)]
+    for line, row in rows:
+        if len(row) < width or "".join(row[width:]).strip():
             raise ValueError(
                 f"{path}, line {line}: this row has {counted(len(row), 'cell')}, "
-                f"but the header names {counted(named, 'column')}"
+                f"but the header names {counted(width, 'column')}"
             )
+        lines.append(line)
+        for column, cell in zip(columns, row):
+            column.append(cell.strip())
+    if not lines:
+        raise ValueError(f"{path} has a header but no rows")
     # A column with no name is a spacer if it is empty. If not, it goes by its number.
-    names = [
-        name or (f"#{i + 1}" if any(row[i].strip() for row in rows) else "")
-        for i, name in enumerate(names[:named])
-    ]
-    return Table(str(path), names, rows, lines, separator, titles)
+    names = [name or f"#{i}" * any(cells) for i, (name, cells) in enumerate(zip(names, columns), 1)]
+    return Table(str(path), names, columns, lines, separator, titles)
 
 
-def _rows(
-    path: str, text: str, separator: str, strict: bool
-) -> Iterator[tuple[int, tuple[str, ...]]]:
+def _rows(path: str, text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
     )
@@ -90,7 +94,7 @@ def _rows(
     try:
         for row in reader:
             if "".join(row).strip():
-                yield line, tuple(row)
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:

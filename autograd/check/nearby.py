@@ -1,5 +1,7 @@
 """Seeded points near the given one, so that a formula cannot be right by luck."""
 
+from __future__ import annotations  # so that importing this does not load numpy.random
+
 from collections.abc import Collection, Iterator
 
 import numpy as np

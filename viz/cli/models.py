@@ -26,7 +26,7 @@ from viz.terminal import as_json
 @click.option(
     "--activation",
     type=click.Choice(options.ACTIVATIONS),
-    default="tanh",
+    default="relu",
     help="Of the hidden layers.",
 )
 @click.option(
