@@ -125,6 +125,14 @@ CATALOGUE = [
         [Rules(slope=lambda s: _slope_formula(s, s.z))],
     ),
     Mistake(
+        "the matrix product taken before ⊙",
+        "Finish δ, entry by entry, and only then multiply it by the inputs transposed.",
+        [
+            Rules(dweight=lambda s, d: (d / (1 - s.a)).T * ((1 - s.a).T @ s.inputs)),
+            Rules(dweight=lambda s, d: (d / s.slope(s.z)).T * (s.slope(s.z).T @ s.inputs)),
+        ],
+    ),
+    Mistake(
         "a 1/p too many",
         "Samples are averaged once in a mean loss, and never in a summed one.",
         _either_or_both(lambda s, d: d.T @ s.inputs / s.p, lambda s, d: d.mean(axis=0)),

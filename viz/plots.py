@@ -94,8 +94,8 @@ def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool
         colour = palette.CLASSES[k % len(palette.CLASSES)]
         region = (winners == value).reshape(grid[0].shape)
         axes.contourf(*grid, region, levels=[0.5, 1.5], colors=[palette.tint(colour, 0.22)])
-        marker = MARKERS[k % len(MARKERS)]
-        handles.append(axes.scatter(*X[y == value].T, color=colour, marker=marker, s=22))
+        style = {"color": colour, "marker": MARKERS[k % len(MARKERS)], "s": 22}
+        handles.append(axes.scatter(*X[y == value].T, zorder=2, **style))  # above every region
     labels = [schema.classes[int(k)] if schema and schema.classes else f"{k:g}" for k in classes]
     axes.legend(
         handles[:12], list(map(_label, labels[:12])), loc="upper left", bbox_to_anchor=(1, 1)

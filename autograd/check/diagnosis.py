@@ -24,6 +24,12 @@ class Pair(NamedTuple):
 
 Pairs = Sequence[Pair]
 
+_ABOUT_SQUARES = {
+    Fraction(1, 4): "is there a ½ in place of a 2?",
+    Fraction(1, 2): "is a 2 missing?",
+    Fraction(2): "is a ½ missing?",
+}
+
 
 def diagnose(
     pairs: Pairs, dimensions: Mapping[int, str], missing_path: Cause | None = None
@@ -37,6 +43,8 @@ def diagnose(
         return Cause("not finite", f"It gives {bad[0]} in {bad.size} of {first.true.size} entries.")
     if not any(pair.claimed.any() for pair in pairs):
         return Cause("zero", "It is zero everywhere, and the true gradient is not.")
+    if not any(pair.true.any() for pair in pairs):
+        return Cause("unused", "The true gradient is zero at every point: does f depend on it?")
     if simple := _factor(pairs, dimensions) or _transpose(pairs):
         also = f"\nThis fits too: {missing_path.message}" if missing_path else ""
         return Cause(simple.kind, simple.message + also)
@@ -102,12 +110,11 @@ def _factor(pairs: Pairs, dimensions: Mapping[int, str]) -> Cause | None:
     else:
         amount, question = f"{simple} of the true gradient", "is there a 1/p too many?"
     whole = max(simple, 1 / simple)
-    hint = "."
+    hints = [_ABOUT_SQUARES[simple]] if simple in _ABOUT_SQUARES else []
     if whole.denominator == 1 and whole.numerator in dimensions:
-        hint = f": {question} ({dimensions[whole.numerator]} is {whole}.)"
-    return Cause(
-        "factor", f"{'The sign is flipped, and it' if ratio < 0 else 'It'} is {amount}{hint}"
-    )
+        hints.append(f"{question} ({dimensions[whole.numerator]} is {whole}.)")
+    subject = "The sign is flipped, and it" if ratio < 0 else "It"
+    return Cause("factor", f"{subject} is {amount}" + (f": {' Or '.join(hints)}" if hints else "."))
 
 
 def _some_entries(pairs: Pairs) -> Cause | None:
