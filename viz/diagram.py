@@ -18,7 +18,7 @@ from viz.views.scene import Moment, Scene, moment
 
 VIEWS = ["auto", "scalar", "neuron", "layer"]
 FORMATS = [".svg", ".png", ".pdf", ".dot"]
-READABLE_NODES, READABLE_LAYERS = 12, 5  # beyond these, a network's text is too small on a slide
+READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
 
 
 @dataclass(frozen=True, repr=False)

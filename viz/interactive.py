@@ -34,15 +34,15 @@ def step_through(trace: Trace, notation: Notation) -> None:
     with closing(_keys()) as keys:
         session = _Session(Stepper(trace), notation, keys)
         next(keys)  # the terminal is ready: no key that is pressed from here on is lost
-        click.echo(forward_pass(trace, notation) + "\n\n" + PROMPT, nl=False)
+        _show(forward_pass(trace, notation) + "\n\n" + PROMPT, end="")
         for key in keys:
             command = SAME_AS.get(key, key.lower())
-            click.echo(CLEAR_LINE, nl=False)
+            _show(CLEAR_LINE, end="")
             if command == "q":
                 break
             if move := session.moves.get(command):
-                click.echo(move() + "\n")
-            click.echo(PROMPT, nl=False)
+                _show(move() + "\n")
+            _show(PROMPT, end="")
 
 
 class _Session:
@@ -79,19 +79,23 @@ class _Session:
             return str(error)
 
     def read_line(self, prompt: str) -> str:
-        click.echo(prompt, nl=False)
+        _show(prompt, end="")
         line = ""
         for key in self.keys:
             if key in ("\n", "\r", "\x04"):
                 break
             if key in ("\x7f", "\b"):
-                click.echo("\b \b" * width(line[-1:]), nl=False)
+                _show("\b \b" * width(line[-1:]), end="")
                 line = line[:-1]
             elif key.isprintable():
                 line += key
-                click.echo(visible(key), nl=False)
-        click.echo()
+                _show(visible(key), end="")
+        _show("")
         return line
+
+
+def _show(text: str, end: str = "\n") -> None:
+    click.echo(text + end, sys.stdout, nl=False)
 
 
 def _keys() -> Generator[str, None, None]:

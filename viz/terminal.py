@@ -32,6 +32,11 @@ def forgive_encodings() -> None:
             stream.reconfigure(errors="stepgrad")
 
 
+def tell(message: str) -> None:
+    """News of the work goes to stderr, so that stdout holds the result alone."""
+    print(message, file=sys.stderr)
+
+
 def terminal_notation() -> Notation:
     return UNICODE if "utf" in (sys.stdout.encoding or "").lower() else ASCII
 

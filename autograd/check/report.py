@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -82,8 +83,7 @@ def entry_name(name: str, shape: tuple[int, ...], flat: int) -> str:
 def raised(error: Exception, shapes: Mapping[str, object]) -> Cause:
     """The user's error, the line that raised it, and what that code was given."""
     frames = traceback.extract_tb(error.__traceback__)
-    ours = ("/autograd/", "/nn/", "/site-packages/")
-    theirs = [f for f in frames if not any(part in f.filename.replace("\\", "/") for part in ours)]
+    theirs = [frame for frame in frames if not _is_library(Path(frame.filename))]
     place = f" at line {theirs[-1].lineno}" if theirs else ""
     if theirs and theirs[-1].line:
         place += f", `{theirs[-1].line}`"
@@ -92,6 +92,11 @@ def raised(error: Exception, shapes: Mapping[str, object]) -> Cause:
     return Cause(
         "raised", f"It raised {type(error).__name__}{place}: {what}\nIt was given {given}."
     )
+
+
+def _is_library(file: Path) -> bool:
+    ours = (Path(__file__).parents[2] / package for package in ("autograd", "nn"))
+    return "site-packages" in file.parts or any(map(file.is_relative_to, ours))
 
 
 def _apart(a: float, b: float) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from autograd.text import visible
 from viz.cli.demo import demo
 from viz.cli.graphs import check, draw, step, why
 from viz.cli.models import predict, train
-from viz.terminal import forgive_encodings
+from viz.terminal import forgive_encodings, tell
 
 
 class _Commands(click.Group):
@@ -26,7 +26,7 @@ class _Commands(click.Group):
         except BrokenPipeError:  # as in `| head`; click ends quietly
             raise
         except KeyboardInterrupt:
-            click.echo(err=True)
+            tell("")
             sys.exit(130)
         except (ArithmeticError, OSError, ValueError) as error:
             if isinstance(error, OSError) and error.filename:
@@ -37,7 +37,7 @@ class _Commands(click.Group):
 
 
 def _say(kind: str, message: str) -> None:
-    click.echo(f"{kind}: " + "\n".join(map(visible, message.split("\n"))), err=True)
+    tell(f"{kind}: " + "\n".join(map(visible, message.split("\n"))))
 
 
 @click.group(

@@ -47,9 +47,9 @@ def total_error(numbers: dict[str, float]) -> Value:
 def demo(output: str) -> None:
     """Take Mazur's published 2-2-2 network through backprop, and draw it."""
     recorded, notation = trace(total_error(INPUTS)), terminal.terminal_notation()
-    click.echo('Matt Mazur, "A Step by Step Backpropagation Example" (2015)\n')
+    print('Matt Mazur, "A Step by Step Backpropagation Example" (2015)\n')
     for text in terminal.whole_pass(recorded, notation):
-        click.echo(text)
+        print(text)
 
     grads = recorded.grads
     stepped = {w: INPUTS[w] - RATE * grads[w] for w in HIS_NEW_WEIGHTS}
@@ -59,11 +59,9 @@ def demo(output: str) -> None:
         *((f"new {w}", stepped[w], his) for w, his in HIS_NEW_WEIGHTS.items()),
         ("new E", total_error(INPUTS | stepped).data, ""),
     ]
-    click.echo(f"\none step of descent, at a learning rate of {RATE}")
-    click.echo(table([("", "stepgrad", "Mazur"), *((n, f"{x:.9f}", his) for n, x, his in rows)]))
-    click.echo(
-        "  The often-quoted new E of 0.291027924 comes from backprop through updated weights.\n"
-    )
+    print(f"\none step of descent, at a learning rate of {RATE}")
+    print(table([("", "stepgrad", "Mazur"), *((n, f"{x:.9f}", his) for n, x, his in rows)]))
+    print("  The often-quoted new E of 0.291027924 comes from backprop through updated weights.\n")
     viz.draw(recorded).save(output)
     wrote(output)
-    click.echo("To go one key at a time: stepgrad step --net 2,2,2")
+    print("To go one key at a time: stepgrad step --net 2,2,2")

@@ -26,7 +26,7 @@ _sample = click.option("--sample", type=int, metavar="N", help="Show this sample
 
 
 def wrote(path: str) -> None:
-    click.echo(f"wrote {path}", err=True)
+    terminal.tell(f"wrote {path}")
 
 
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
@@ -55,10 +55,10 @@ def step(subject: Subject, as_json: bool, output: str | None, sample: int | None
         )
         wrote(output)
     if as_json:
-        click.echo(terminal.trace_as_json(trace, subject.unused))
+        print(terminal.trace_as_json(trace, subject.unused))
     elif not output:
         if subject.unused:
-            click.echo(f"note: the output does not depend on {listed(subject.unused)}", err=True)
+            terminal.tell(f"note: the output does not depend on {listed(subject.unused)}")
         if sys.stdin.isatty() and sys.stdout.isatty():
             step_through(trace, notation)
         else:
@@ -106,7 +106,7 @@ def why(subject: Subject, name: str, top: int, output: str | None, view: str) ->
     found = (
         unconnected(trace, name) if name in subject.unused else autograd.why(trace, name, top=top)
     )
-    click.echo(found.written(terminal.terminal_notation()))
+    print(found.written(terminal.terminal_notation()))
     if output:
         viz.draw(trace, view, paths=found).save(output)
         wrote(output)
@@ -130,5 +130,5 @@ def check(words: list[str], claims: list[str], tolerance: float, seed: int) -> N
     The exit status is 0 only if every claim is correct.
     """
     report = check_claims(read_program(words), claims, tolerance, seed)
-    click.echo(report)
+    print(report)
     sys.exit(0 if report else 1)

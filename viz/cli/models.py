@@ -10,7 +10,7 @@ import viz
 from autograd.text import counted, number, table
 from viz.cli import options
 from viz.cli.graphs import wrote
-from viz.terminal import as_json
+from viz.terminal import as_json, tell
 
 
 @click.command()
@@ -89,14 +89,14 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         dataset, given["hidden"], given["activation"], given["test_fraction"], given["seed"]
     )
     task = "classification" if dataset.classes else "regression"
-    _tell(
+    tell(
         f"{task}, with a {'-'.join(map(str, run.net.sizes))} network: "
         f"{counted(len(run.train_rows), 'row')} to train on, {len(run.test_rows):,} held out"
     )
     if not (agreement := run.cross_check()):
-        _tell(str(agreement))
+        tell(str(agreement))
         sys.exit(1)
-    _tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
+    tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
 
     epochs = given["epochs"] or run.default_epochs(batch_size)
     history = run.train(optimizer, epochs, batch_size, None if wants_json else viz.progress_bar)
@@ -112,13 +112,13 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         flat = {f"{part}_{name}": x for part in scores for name, x in scores[part].items()}
         rows = {"train_rows": len(run.train_rows), "test_rows": len(run.test_rows)}
         about = {"task": task, "features": dataset.features, "classes": dataset.classes}
-        click.echo(as_json(about | rows | {"epochs": len(history)} | flat))
+        print(as_json(about | rows | {"epochs": len(history)} | flat))
     else:
         cells = [
             [part, *("-" if x is None else number(x) for x in s.values())]
             for part, s in scores.items()
         ]
-        click.echo(table([["rows", *scores["train"]], *cells], indent=""))
+        print(table([["rows", *scores["train"]], *cells], indent=""))
     if len(history) < epochs:
         sys.exit(130)  # Ctrl-C
 
@@ -146,10 +146,6 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
         wrote(output)
     else:
         click.echo(text.encode(), nl=False)  # data stays UTF-8, whatever the terminal is
-
-
-def _tell(message: str) -> None:
-    click.echo(message, err=True)
 
 
 def _check_targets(targets: list[str | None], sources: list[str]) -> None:
