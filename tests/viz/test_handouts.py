@@ -1,0 +1,35 @@
+import shutil
+import subprocess
+
+import pytest
+
+import viz
+from autograd import Value
+
+
+def test_both_forms_typeset_the_chain_rule(neuron):
+    line = (
+        r"\frac{\partial L}{\partial z} &\mathrel{+}= \frac{\partial L}{\partial a} \cdot a \cdot "
+        r"\left(1 - a\right) = -0.5379 \times 0.1966 = -0.1058"
+    )
+    handout = viz.handout(neuron)
+    assert line in handout.latex
+    assert line in handout.markdown
+
+
+def test_network_names_get_their_indices(network):
+    assert "{w^{2}_{13}}" in viz.handout(network).latex
+
+
+@pytest.mark.parametrize("label", [r"\input{x}", "$$ <b>", "[a](b)", "a_b%"])
+def test_a_label_cannot_act_as_markup(label):
+    handout = viz.handout(Value(2, label=label) * 3)
+    assert label not in handout.latex + handout.markdown
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_with_odd_labels(odd_labels, network, tmp_path):
+    viz.handout(odd_labels[1] * network).save(tmp_path / "steps.tex")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "steps.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout[-1000:]

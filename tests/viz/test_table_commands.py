@@ -1,0 +1,74 @@
+import csv
+import json
+import math
+import statistics
+
+import pytest
+
+IRIS = "examples/iris.csv"
+TRAIN = "train", IRIS, "--target", "species"
+
+
+def test_iris_reaches_95_percent_with_the_defaults(stepgrad):
+    runs = [json.loads(stepgrad(*TRAIN, "--json", "--seed", str(s)).stdout) for s in range(5)]
+    assert statistics.mean(run["test_accuracy"] for run in runs) >= 0.95
+    assert {(run["train_rows"], run["test_rows"]) for run in runs} == {(120, 30)}
+
+
+def test_a_saved_model_predicts_and_steps_on_a_real_row(stepgrad):
+    stepgrad(*TRAIN, "-o", "iris.safetensors")
+    rows = list(csv.DictReader(stepgrad("predict", "iris.safetensors", IRIS).stdout.splitlines()))
+    assert len(rows) == 150
+    assert [rows[i]["species"] for i in (0, 50, 100)] == ["setosa", "versicolor", "virginica"]
+    words = "--model", "iris.safetensors", "--data", IRIS, "--row", "51", "--json"
+    stepped = json.loads(stepgrad("step", *words).stdout)
+    assert math.exp(-stepped["value"]) == pytest.approx(float(rows[50]["probability"]), rel=1e-5)
+
+
+def test_regression_predicts_in_the_tables_units(stepgrad, workdir):
+    rows = (f"{a},{b},{1000 + 30 * a - 20 * b}\n" for a in range(10) for b in range(10))
+    (workdir / "line.csv").write_text("a,$b$,y\n" + "".join(rows))
+    (workdir / "new.csv").write_text("$b$;a\n2,5;4,5\n")
+    run = stepgrad("train", "line.csv", "--target", "y", "-o", "m", "--plot", "p.svg", "--json")
+    scores = json.loads(run.stdout)
+    assert (scores["task"], "test_accuracy" in scores) == ("regression", False)
+    assert float(stepgrad("predict", "m", "new.csv").stdout.split()[1]) == pytest.approx(
+        1085, abs=5
+    )
+    assert ">$b$<" in (workdir / "p.svg").read_text("utf-8")
+
+
+def test_two_features_get_a_decision_boundary(stepgrad, workdir):
+    stepgrad(*TRAIN, "--ignore", "sepal_length", "--ignore", "sepal_width", "--plot", "p.svg")
+    picture = (workdir / "p.svg").read_text("utf-8")
+    assert all(words in picture for words in ("Training loss", "Decision boundary", "virginica"))
+
+
+def test_class_names_cannot_run_in_a_spreadsheet(stepgrad, workdir):
+    (workdir / "t.csv").write_text("x,@y\n" + "0,=1+1\n5,-1\n" * 5)
+    stepgrad("train", "t.csv", "--target", "@y", "-o", "m")
+    stepgrad("predict", "m", "t.csv", "-o", "out.csv")
+    lines = (workdir / "out.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in lines[:3]] == ["'@y", "'=1+1", "-1"]
+
+
+def test_an_input_is_never_overwritten(stepgrad, workdir):
+    (workdir / "t.csv").write_text(text := "x,y\n" + "0,a\n5,b\n" * 5)
+    result = stepgrad("train", "t.csv", "--target", "y", "-o", "t.csv", status=2)
+    assert "is also an input" in result.stderr
+    assert (workdir / "t.csv").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["train", IRIS, "--target", "petal_width"], "pass --ignore"),
+        (["train", "none.csv", "--target", "y"], "none.csv: No such file"),
+        ([*TRAIN, "--hidden", "0"], "at least 1"),
+        ([*TRAIN, "--plot", "p.gif"], "the endings are"),
+        ([*TRAIN, "--optimizer", "sgd", "--lr", "1e200"], "smaller learning rate"),
+        (["predict", IRIS, IRIS], "not a safetensors file"),
+    ],
+)
+def test_bad_input_is_a_message_and_status_2(words, message, stepgrad):
+    assert message in stepgrad(*words, status=2).stderr
