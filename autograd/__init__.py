@@ -3,8 +3,9 @@
 Start with `value.py`, `ops.py` and `sweep.py`: together they are the whole engine.
 """
 
-from autograd.check.report import Report
-from autograd.check.verdict import assert_gradient, check_gradient
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from autograd.derivative import grad
 from autograd.ops import (
     Op,
@@ -26,6 +27,10 @@ from autograd.paths import why
 from autograd.stepper import Stepper
 from autograd.tracing import Edge, Step, Trace, trace
 from autograd.value import Value
+
+if TYPE_CHECKING:
+    from autograd.check.report import Report
+    from autograd.check.verdict import assert_gradient, check_gradient
 
 __all__ = [
     "Edge",
@@ -54,3 +59,14 @@ __all__ = [
     "trace",
     "why",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the checker on first use: it is large, and `stepgrad step` does not need it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'autograd' has no attribute {name!r}")
+    return getattr(import_module("autograd.check.verdict"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,7 +13,7 @@ from nn.architecture import Array
 from nn.atomic import PathLike
 from nn.cells import as_number, decimal_mark, numbers, parsed
 from nn.schema import Schema
-from nn.tables import Table, read_table
+from nn.tables import Table, name_key, read_table
 
 MOST_NUMBERED_CLASSES = 20  # a target with more whole numbers than this is a quantity
 MOST_CLASSES = 1_000
@@ -147,10 +147,11 @@ def _classes(table: Table, target: str, labels: list[str]) -> list[str]:
         warnings.warn(
             f"{table.path}: these classes have only one row: {listed(alone)}", stacklevel=1
         )
-    folded = Counter(name.casefold() for name in rows)
-    if twins := [quoted(name) for name in rows if folded[name.casefold()] > 1]:
+    folded = Counter(map(name_key, rows))
+    if twins := [quoted(name) for name in rows if folded[name_key(name)] > 1]:
         warnings.warn(
-            f"{table.path}: these classes differ only in case: {listed(twins)}", stacklevel=1
+            f"{table.path}: these classes differ only in case or spacing: {listed(twins)}",
+            stacklevel=1,
         )
     numbered = all(name.isdecimal() for name in rows)
     return sorted(rows, key=lambda name: (len(name) * numbered, name))

@@ -36,12 +36,12 @@ class Table:
     def _by_key(self) -> dict[str, list[int]]:
         found = defaultdict(list)
         for i, name in enumerate(self.names):
-            found[_key(name)].append(i)
+            found[name_key(name)].append(i)
         return found
 
     def index(self, name: str) -> int:
         """A column by its name, or else by its name in another case or spacing."""
-        alike = self._by_key.get(_key(name), [])
+        alike = self._by_key.get(name_key(name), [])
         found = [i for i in alike if self.names[i] == name] or alike
         if not found:
             raise _no_column(self.path, name, self.names)
@@ -52,7 +52,8 @@ class Table:
     def cells(self, name: str) -> list[str]:
         cells = self.columns[self.index(name)]
         if "" in cells:
-            raise self.error(cells.index(""), name, "the cell is empty: fill it or remove the row")
+            advice = "fill it or remove the row" if any(cells) else "so is its whole column"
+            raise self.error(cells.index(""), name, f"the cell is empty: {advice}")
         return cells
 
     def error(self, row: int, name: str, cause: str) -> ValueError:
@@ -103,9 +104,9 @@ def _rows(path: str, text: str, separator: str, strict: bool) -> Iterator[tuple[
 
 def _find_header(path: str, text: str, wanted: Sequence[str]) -> tuple[str, int]:
     """Of the first rows, the one with most wanted names, and then with most cells."""
-    keys = set(map(_key, wanted))
+    keys = set(map(name_key, wanted))
     candidates = [
-        ((len(keys.intersection(map(_key, row))), sum(map(bool, row)), -titles), separator, row)
+        ((len(keys.intersection(map(name_key, row))), sum(map(bool, row)), -titles), separator, row)
         for separator in SEPARATORS
         for titles, (_, row) in enumerate(
             islice(_rows(path, text[:2_000_000], separator, strict=False), MOST_TITLE_ROWS + 1)
@@ -119,7 +120,8 @@ def _find_header(path: str, text: str, wanted: Sequence[str]) -> tuple[str, int]
     return separator, -rank
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """What is left of a name without its case, its spacing and full-width forms."""
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
 
 

@@ -48,6 +48,12 @@ def test_rows_above_the_header_are_not_dropped_in_silence(file):
         read_dataset(file("Title\n" + CLEAN), "kind")
 
 
+@pytest.mark.parametrize("twin", ["X", "ｘ"])
+def test_classes_that_look_like_typing_slips_get_a_warning(twin, file):
+    with pytest.warns(UserWarning, match=f'differ only in case or spacing: "x" and "{twin}"'):
+        read_dataset(file(CLEAN.replace("y", twin)), "kind")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -45,7 +45,7 @@ def total_error(numbers: dict[str, float]) -> Value:
 @click.command()
 @click.option("-o", "--output", metavar="FILE", default="mazur.svg", help="Where the diagram goes.")
 def demo(output: str) -> None:
-    """Take Mazur's published 2-2-2 network through backprop, and draw it."""
+    """Step through Mazur's published 2-2-2 network, and draw it."""
     recorded, notation = trace(total_error(INPUTS)), terminal.terminal_notation()
     print('Matt Mazur, "A Step by Step Backpropagation Example" (2015)\n')
     for text in terminal.whole_pass(recorded, notation):

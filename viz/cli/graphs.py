@@ -8,7 +8,6 @@ import click
 
 import autograd
 import viz
-from autograd.formula.claims import check_claims
 from autograd.paths import unconnected
 from autograd.text import listed
 from viz import terminal
@@ -129,6 +128,8 @@ def check(words: list[str], claims: list[str], tolerance: float, seed: int) -> N
 
     The exit status is 0 only if every claim is correct.
     """
+    from autograd.formula.claims import check_claims  # the other commands need not wait for it
+
     report = check_claims(read_program(words), claims, tolerance, seed)
     print(report)
     sys.exit(0 if report else 1)
