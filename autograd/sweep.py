@@ -7,7 +7,6 @@ of that one use (`local`). Walking the forward pass in reverse finishes each sum
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -58,16 +57,16 @@ def chain_rule(
 
     `watch(node, contribution, total)` is told of each edge that passes something.
     """
-    adjoints: dict[Value, Any] = defaultdict(float, {root: 1.0})
+    adjoints: dict[Value, Any] = {root: 1.0}
     for node in reversed(order):
-        if node not in adjoints:  # every path from the root to here is shut
+        upstream = adjoints.get(node)
+        if upstream is None:  # every path from the root to here is shut
             continue
-        upstream = adjoints[node]
         gate = node._rule.gate  # type: ignore[union-attr]
         for source, local in zip(node._prev, derivatives(node, upstream)):
             if gate and local == 0:
                 continue
-            adjoints[source] += upstream * local
+            adjoints[source] = adjoints.get(source, 0.0) + upstream * local
             if watch:
                 watch(node, upstream * local, adjoints[source])
     return adjoints

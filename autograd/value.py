@@ -101,10 +101,10 @@ class Value:
         order = sweep.forward_order(self)
         adjoints = sweep.chain_rule(self, order)
         for inner in order:
-            inner.grad = 0.0
-        for node, adjoint in adjoints.items():
-            if type(node) is not Constant:
-                node.grad += adjoint
+            inner.grad = adjoints.pop(inner, 0.0)
+        for leaf, adjoint in adjoints.items():
+            if type(leaf) is not Constant:
+                leaf.grad += adjoint
 
     __add__, __radd__ = _operators(ops.add)
     __sub__, __rsub__ = _operators(ops.sub)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from autograd import Trace, Value
 from autograd.notation import UNICODE
 from autograd.paths import Why
-from autograd.text import number, shortened
+from autograd.text import counted, number, shortened
 from viz import palette
 
 Hop = tuple[Value, int]  # an edge of the graph: a node, and which of its operands
@@ -117,8 +117,10 @@ def moment(trace: Trace, step: int | None = None, paths: Why | None = None) -> M
         for node, edge in (hop for path in paths.paths for hop in path.hops):
             nodes |= {node, edge.input}
             hops.add((node, edge.operand))
-        largest = f"the {len(paths.paths)} largest" if paths.count > len(paths.paths) else "all"
-        captions.append(f"in bold: {largest} paths to {shortened(paths.name)}")
+        which = f"the largest {len(paths.paths)} of " * (paths.count > len(paths.paths))
+        captions.append(
+            f"in bold: {which}{counted(paths.count, 'path')} to {shortened(paths.name)}"
+        )
     return Moment(
         trace, grads, frozenset(nodes), frozenset(hops), "; ".join(captions), step is not None
     )
