@@ -25,7 +25,7 @@ def causes(report):
 
 
 def main(seeds):
-    print("| Mistake | Caught | Named |\n|---|---|---|")
+    print("\n| Mistake | Caught | Named |\n|---|---|---|")
     for name, backprop in MISTAKEN.items():
         reports = [graded(backprop, seed) for seed in seeds]
         caught = sum(report.verdict == "wrong" for report in reports)

@@ -1,0 +1,35 @@
+"""Redraws the pictures of the manual: `make pictures`. The page's picture needs chromium."""
+
+import contextlib
+import runpy
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import viz
+from autograd import why
+
+PICTURES = Path(__file__).resolve().parent / "pictures"
+EXAMPLES = PICTURES.parents[1] / "examples"
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    runpy.run_path(EXAMPLES / "02_one_neuron.py")
+    runpy.run_path(EXAMPLES / "08_two_moons.py")
+    runpy.run_path(EXAMPLES / "10_vanishing_gradients.py")
+    cost = runpy.run_path(EXAMPLES / "05_network.py")["C"]
+    viz.draw(cost, open="a3_2").save("opened.svg")
+    viz.draw(cost, paths=why(cost, "w2_1_1", top=1)).save("why.svg")
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_page(viewport={"width": 1280, "height": 640})
+        page.goto(Path("network.html").resolve().as_uri() + "#step=14")
+        page.screenshot(path="page.png", animations="disabled")
+
+    Path("sigmoid.svg").rename("layers.svg")
+    svgs = [f"{name}.svg" for name in ("neuron", "network", "opened", "why", "layers")]
+    for name in [*svgs, "page.png", "moons.png"]:
+        shutil.copy(name, PICTURES)
