@@ -34,7 +34,7 @@ def forgive_encodings() -> None:
 
 def tell(message: str) -> None:
     """News of the work goes to stderr, so that stdout holds the result alone."""
-    print(message, file=sys.stderr)
+    print(message, file=sys.stderr, flush=True)
 
 
 def terminal_notation() -> Notation:
