@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,27 +11,40 @@ from autograd.text import quoted
 from nn.architecture import Array
 from nn.tables import Table
 
-_COMMA_NUMBER = re.compile(r"[-+−]?\d*,\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_FRACTION = re.compile(r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_NO_SEPARATORS = "save the numbers without thousands separators"
 
 
 def decimal_mark(table: Table, names: Sequence[str]) -> str:
-    """A comma if these columns have numbers that can mean nothing else, or else a point."""
-    doubtful = None
+    """A comma if these columns have numbers with one, or else a point.
+
+    Semicolons go with decimal commas and with points for thousands, so they shift the doubt.
+    """
+    semicolons = table.separator == ";"
+    for mark in ",." if semicolons else ",":
+        doubt = None
+        for name, row, cell in _fractions(table, names, mark):
+            if not _THOUSANDS.fullmatch(cell):
+                return mark
+            doubt = doubt or table.error(
+                row, name, f"{quoted(cell)} could be a decimal or thousands"
+            )
+        if doubt and not semicolons:
+            raise ValueError(f"{doubt}: pass --decimal-comma, or {_NO_SEPARATORS}")
+        if doubt:
+            warnings.warn(
+                f"{doubt}. It is read as a decimal; if it is not, {_NO_SEPARATORS}", stacklevel=1
+            )
+            return mark
+    return "."
+
+
+def _fractions(table: Table, names: Sequence[str], mark: str) -> Iterator[tuple[str, int, str]]:
     for name in names:
         for row, cell in enumerate(table.cells(name)):
-            if "," in cell and _COMMA_NUMBER.fullmatch(cell):
-                if table.separator == ";" or not _THOUSANDS.fullmatch(cell):
-                    return ","
-                doubtful = doubtful or table.error(
-                    row,
-                    name,
-                    f"{quoted(cell)} could be a decimal or thousands: "
-                    "pass --decimal-comma, or save the numbers without thousands separators",
-                )
-    if doubtful:
-        raise doubtful
-    return "."
+            if mark in cell and _FRACTION.fullmatch(cell):
+                yield name, row, cell
 
 
 def as_number(cell: str, mark: str) -> float:

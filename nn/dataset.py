@@ -115,6 +115,14 @@ def _task(table: Table, target: str, mark: str) -> str:
     """Text is a class, and so are a few whole numbers that repeat. Other numbers are quantities."""
     column = parsed(table, target, mark)
     if np.isfinite(column).mean() <= 0.5:
+        cells = table.cells(target)
+        if len(set(cells)) > max(MOST_NUMBERED_CLASSES, len(cells) / 2):  # such as prices with a $
+            row = int(np.isfinite(column).argmin())
+            cause = (
+                f"{quoted(cells[row])} is not a number, and most rows have a value of their own: "
+                "write plain numbers, or pass --task classification"
+            )
+            raise table.error(row, target, cause)
         return "classification"
     distinct = np.unique(numbers(table, target, mark))  # mostly numbers: the rest are mistakes
     few = len(distinct) <= min(MOST_NUMBERED_CLASSES, max(2, len(column) / 2))
@@ -122,12 +130,12 @@ def _task(table: Table, target: str, mark: str) -> str:
 
 
 def _labels(table: Table, target: str, mark: str) -> list[str]:
-    """Class names in one spelling: 1.0 is 1, and é is é however it is composed."""
+    """Class names in one spelling: 1.0 and +1 are 1, and é is é however it is composed."""
     cells = table.cells(target)
 
     def spelling(cell: str) -> str:
         number = as_number(cell, mark)
-        is_whole = number.is_integer() and mark in cell
+        is_whole = number.is_integer() and (mark in cell or cell[0] == "+")
         return str(int(number)) if is_whole else unicodedata.normalize("NFC", cell)
 
     spellings = {cell: spelling(cell) for cell in set(cells)}

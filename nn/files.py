@@ -23,15 +23,14 @@ FORMAT_VERSION = 1
 
 def save(model: Network | VectorMLP, path: PathLike) -> None:
     """Write a network of either path, with its column names and scaling if it has any."""
-    given = model.to_vector()
-    net = VectorMLP.from_arrays(given.weights, given.biases, given.activations, dtype=given.dtype)
+    net = model.to_vector()
     tensors: dict[str, Array] = {}
     for layer, (weight, bias) in enumerate(zip(net.weights, net.biases)):
         tensors |= {f"{2 * layer}.weight": weight, f"{2 * layer}.bias": bias}
     metadata = {
         "stepgrad_format": str(FORMAT_VERSION),
         "activations": json.dumps(net.activations),
-        "schema": json.dumps(given.schema and asdict(given.schema)),
+        "schema": json.dumps(net.schema and asdict(net.schema)),
     }
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 

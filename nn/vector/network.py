@@ -79,11 +79,13 @@ class VectorMLP:
 
     def __call__(self, X: ArrayLike) -> Array:
         """The outputs, one row for each row of X. One flat sample gives one flat row."""
+        self._check()
         samples = as_numbers(X, "X", self.dtype)
         outputs = self.forward(as_rows(samples, self.sizes[0]))[1][-1]
         return outputs if samples.ndim == 2 else outputs.ravel()
 
     def gradients(self, X: ArrayLike, Y: ArrayLike, loss: str = "half_mse") -> Gradients:
+        self._check()
         rule = look_up(LOSSES, loss, "loss")
         return self.backprop(*as_batch(X, Y, self.sizes[0], self.sizes[-1], loss, self.dtype), rule)
 
@@ -117,31 +119,37 @@ class VectorMLP:
         self.dtype = np.dtype(dtype)
         if self.dtype not in (np.float64, np.float32):
             raise ValueError(f"dtype must be float64 or float32, got {self.dtype}")
-        self.weights = [np.array(weight, self.dtype, order="C") for weight in weights]
+        self.weights = [np.array(weight, self.dtype) for weight in weights]
         self.biases = [np.array(bias, self.dtype) for bias in biases]
         self.activations = list(activations)
+        self._check()
+
+    def _check(self) -> None:
+        """Users assign to `weights` and `biases`, and NumPy would broadcast a wrong shape."""
+        for arrays in self.weights, self.biases:
+            arrays[:] = [np.asarray(array, self.dtype, order="C") for array in arrays]
         if not len(self.weights) == len(self.biases) == len(self.activations) > 0:
             raise ValueError("each layer needs one weight matrix, one bias and one activation")
         nin = self.weights[0].shape[-1:]
-        for number, (weight, bias, name) in enumerate(
-            zip(self.weights, self.biases, activations), 2
-        ):
+        layers = zip(self.weights, self.biases, self.activations)
+        for number, (weight, bias, name) in enumerate(layers, 2):
             look_up(ACTIVATIONS, name, "activation")
             if bias.ndim != 1 or weight.shape != bias.shape + nin or not weight.size:
                 raise ValueError(
-                    f"layer {number} does not fit: its weights are {weight.shape}, "
-                    f"its biases {bias.shape} and its input {nin}"
+                    f"layer {number} does not fit: its weights, biases and input must be "
+                    f"(out, in), (out,) and (in,), but are {weight.shape}, {bias.shape} and {nin}"
                 )
             nin = bias.shape
 
     def to_vector(self) -> VectorMLP:
+        self._check()
         return self
 
     def to_scalar(self, *, fused: bool = True) -> MLP:
         """A copy on the scalar path."""
         from nn.convert import to_scalar  # the one way out of this package
 
-        return to_scalar(self, fused)
+        return to_scalar(self.to_vector(), fused)
 
     def __repr__(self) -> str:
         sizes = "-".join(map(str, self.sizes))

@@ -30,7 +30,8 @@ def engine_grads(recorded, role, layer, samples):
 
 def assert_same(formula, *others):
     for other in others:
-        np.testing.assert_allclose(formula, other, rtol=1e-11, strict=True)
+        assert np.shape(formula) == np.shape(other)
+        np.testing.assert_allclose(formula, other, rtol=1e-11)
 
 
 @pytest.mark.parametrize(

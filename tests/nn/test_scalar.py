@@ -141,6 +141,15 @@ def test_large_logits_stay_finite(dtype, kind, expected):
     assert found.weights[0].dtype == dtype
 
 
+def test_assigned_parameters_are_converted_and_never_broadcast():
+    net = VectorMLP(2, [2])
+    net.weights[0] = [[1, 2], [3, 4]]
+    assert net([1, 1]).tolist() == [3, 7]
+    net.biases[0] = np.ones((2, 1))
+    with pytest.raises(ValueError, match=r"layer 2 does not fit.*\(2, 1\)"):
+        net(np.zeros((2, 2)))
+
+
 def test_conversion_loses_nothing():
     net = VectorMLP(3, [4, 2], "tanh", "sigmoid", seed=1)
     net.biases[0] += [0.1, 0.2, 0.3, 0.4]

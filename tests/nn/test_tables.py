@@ -48,6 +48,18 @@ def test_rows_above_the_header_are_not_dropped_in_silence(file):
         read_dataset(file("Title\n" + CLEAN), "kind")
 
 
+@pytest.mark.parametrize("cell", ["1,455", "1.455"])
+def test_between_semicolons_possible_thousands_get_a_note(cell, file):
+    with pytest.warns(UserWarning, match=f'line 3, column "y": "{cell}" could be a decimal or'):
+        data = read_dataset(file(f"x;y\n1;904\n2;{cell}\n"), "y")
+    assert data.y.tolist() == [904, 1.455]
+
+
+def test_prices_are_not_taken_for_classes(file):
+    with pytest.raises(ValueError, match=r'line 2, column "y": "\$0" is not a number'):
+        read_dataset(file("x,y\n" + "".join(f"{i},${i}\n" for i in range(30))), "y")
+
+
 @pytest.mark.parametrize("twin", ["X", "ｘ"])
 def test_classes_that_look_like_typing_slips_get_a_warning(twin, file):
     with pytest.warns(UserWarning, match=f'differ only in case or spacing: "x" and "{twin}"'):
@@ -83,7 +95,7 @@ def test_a_bad_table_names_the_cause_and_its_place(content, message, file):
     ("targets", "task", "classes"),
     [
         ([0, 1, 2] * 4, None, ["0", "1", "2"]),
-        (["2", "10.0", "10", "2.0"], None, ["2", "10"]),
+        (["+2", "10.0", "10", "2.0"], None, ["2", "10"]),
         ([0.5, 1.5] * 4, None, None),
         (range(12), None, None),
         ([0, 1, 2] * 4, "regression", None),

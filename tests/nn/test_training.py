@@ -79,6 +79,11 @@ def test_a_step_activation_is_named(Network):
         fit(Network(2, [2, 1], "step", seed=0), BITS, XOR, epochs=1)
 
 
+def test_a_sigmoid_before_a_loss_on_logits_gets_a_warning():
+    with pytest.warns(UserWarning, match="bce takes logits"):
+        fit(VectorMLP(2, [1], output="sigmoid"), BITS, XOR, loss="bce", epochs=1)
+
+
 @pytest.mark.parametrize(
     "make",
     [

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import viz
-from autograd.text import counted, number, table
+from autograd.text import counted, listed, number, quoted, table
 from viz.cli import options
 from viz.cli.graphs import wrote
 from viz.terminal import as_json, tell
@@ -93,6 +93,8 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         f"{task}, with a {'-'.join(map(str, run.net.sizes))} network: "
         f"{counted(len(run.train_rows), 'row')} to train on, {len(run.test_rows):,} held out"
     )
+    if dataset.classes:
+        tell(f"the classes are {listed(map(quoted, dataset.classes), 12)}")
     if not (agreement := run.cross_check()):
         tell(str(agreement))
         sys.exit(1)
