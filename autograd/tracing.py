@@ -87,7 +87,8 @@ class Trace(Readable):
         for node, record in self.records.items():
             if wanted and wanted in (record.name, record.shown):
                 return node
-        names = (record.name for record in self.records.values() if record.name)
+        names = [record.name for record in self.records.values() if record.name]
+        names = [name for name in names if name.startswith(f"{wanted}[")][:1] or names
         raise ValueError(f"no node is named {quoted(wanted)}{suggestion(wanted, names)}")
 
     def __str__(self) -> str:

@@ -81,6 +81,10 @@ def draw(
     else:
         first = samples[chosen(samples, sample)]
         scene = layer_view(now, list(samples.values()) if sample is None else [first])
+        if sample is not None and len(samples) > 1:
+            scene.caption(
+                f"δ is that of sample {sample} of {len(samples)}; the rest covers the batch"
+            )
     return Diagram(view, digraph(scene, now).source)
 
 

@@ -14,7 +14,9 @@ _SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
     "`": r"\prime ",
     " ": r"\;",
     "…": r"\dots ",
+    "−": "-",
 }
+_SCRIPTS = {"<sub>": "_", "<super>": "^"}
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
@@ -27,6 +29,8 @@ def escaped(label: str) -> str:
             return f"\\{name.title() if c.isupper() else name.lower()} "
         if len(parts := unicodedata.normalize("NFD", c)) == 2 and parts[1] == "\u0302":
             return rf"\hat{{{character(parts[0])}}}"
+        if script := _SCRIPTS.get(unicodedata.decomposition(c).partition(" ")[0]):
+            return f"{{}}{script}{{{escaped(unicodedata.normalize('NFKC', c))}}}"
         if not c.isascii() and c not in _SPECIAL:
             return rf"\text{{{c}}}"
         return c if c.isalnum() else f"{{{_SPECIAL.get(c, c)}}}"

@@ -97,7 +97,11 @@ def _steps(trace: Trace, index: dict[Value, int]) -> list[dict[str, Any]]:
             }
             for edge, line in zip(step.edges, told.lines)
         ]
-        steps.append({"node": index[step.node], "lines": lines, "notes": told.notes})
+        operands = (trace.records[x] for x in dict.fromkeys(trace.records[step.node].inputs))
+        given = ", ".join(f"{r.shown} = {number(r.data)}" for r in operands if r.name)
+        steps.append(
+            {"node": index[step.node], "lines": lines, "notes": told.notes, "given": given}
+        )
     return steps
 
 

@@ -131,18 +131,32 @@ def test_the_layer_view_shows_shapes_and_norms():
     assert {f"{np.linalg.norm(dw):.2g}" for dw in expected.weights} <= set(shown)
 
 
+def test_the_layer_view_covers_neurons_that_only_some_samples_use():
+    model = MLP(2, [2, 3], "tanh", seed=0)
+    root = model([0, 1])[0] + model([1, 0])[1] + model([1, 1])[2]
+    shown = "|".join(texts(viz.draw(root, "layer")))
+    assert "W 3 × 2" in shown
+    assert f"/∂b‖ = {3**0.5:.2g}" in shown  # each of three biases has a gradient of 1
+
+
+def test_the_layer_view_of_a_step_holds_still_and_tells_unknown_from_zero(network):
+    early, late = (viz.draw(network, "layer", step=step) for step in (11, 22))
+    assert (texts(early).count("…"), texts(late).count("…")) == (2, 0)
+    assert svg(early).get("viewBox") == svg(late).get("viewBox")
+
+
 def covers(box, x, y):
     return abs(x - box.at[0]) < box.size[0] / 2 - 1 and abs(y - box.at[1]) < box.size[1] / 2 - 1
 
 
 @pytest.mark.parametrize("opened", [None, "a2_1", "a3_2"])
 @pytest.mark.parametrize("fused", [True, False])
-@pytest.mark.parametrize("sizes", [[2, 2, 2], [4, 3, 3, 2], [30, 12, 2]], ids=str)
+@pytest.mark.parametrize("sizes", [[2, 2, 2], [2, 3, 2, 3], [4, 3, 3, 2], [30, 12, 2]], ids=str)
 def test_in_the_neuron_view_nothing_overlaps_and_no_line_crosses_a_box(sizes, fused, opened):
     recorded = trace(batch_loss(sizes, fused=fused)[0])
     scene = sample_view(moment(recorded), passes(recorded), None, open=opened)
     boxes = [box for box in scene.boxes if box.nodes]
-    for a, b in combinations(boxes, 2):
+    for a, b in combinations(boxes + [box for box in scene.boxes if box.shape == "tag"], 2):
         assert any(abs(a.at[i] - b.at[i]) >= (a.size[i] + b.size[i]) / 2 for i in (0, 1))
     pieces = [piece for link in scene.links for piece in pairwise(link.route)]
     points = np.concatenate([np.linspace(*piece, 20) for piece in pieces])

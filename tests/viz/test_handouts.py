@@ -19,6 +19,7 @@ def test_both_forms_typeset_the_chain_rule(neuron):
 
 def test_network_names_get_their_indices(network):
     assert "{w^{2}_{13}}" in viz.handout(network).latex
+    assert r"\theta {}_{1}" in viz.handout(Value(1, label="θ₁") * 2).latex
 
 
 @pytest.mark.parametrize("label", [r"\input{x}", "$$ <b>", "[a](b)", "a_b%"])

@@ -110,6 +110,13 @@ def test_a_network_switches_to_the_scalar_view(visit, network):
     expect(page.locator(".node.lit")).to_be_in_viewport()
 
 
+def test_the_panel_says_when_the_picture_lacks_the_node(visit):
+    page = visit(sum(Value(i) for i in range(400)), "#step=1")
+    assert "leaves this node out" not in page.inner_text("#step")
+    page.keyboard.press("End")
+    expect(page.locator("#step")).to_contain_text("leaves this node out")
+
+
 @pytest.mark.parametrize("by_keyboard", [False, True])
 def test_picking_a_node_shows_where_its_gradient_came_from(by_keyboard, visit):
     x = Value(3, label="x")
@@ -125,6 +132,7 @@ def test_the_quiz_hides_a_gradient_until_it_is_typed_or_revealed(visit, neuron):
     page = visit(neuron, "#step=3")
     page.check("#quiz")
     assert "0.1058" not in page.inner_text("body")
+    expect(page.locator("#step")).to_contain_text("z = 1")  # all that it takes to work it out
     field = page.locator("#step input")
     field.fill("0.1058")
     field.press("Enter")

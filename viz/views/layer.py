@@ -1,58 +1,65 @@
 """The layer view: one box a layer, and a bar for its gradient on a log scale."""
 
 import math
-from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from autograd import Value
 from autograd.text import counted, number
 from viz import palette
-from viz.views.network import Pass
+from viz.views.network import Pass, Unit
 from viz.views.opened import sized
 from viz.views.scene import Box, Line, Link, Moment, Scene
 
 MOST_ROWS = 16
-GAP, BAR = 12, 260
+GAP, BAR, NUMBER, NARROWEST = 12, 260, 76, 340  # in points
 
 
 def layer_view(moment: Moment, samples: list[Pass]) -> Scene:
-    root, layers = moment.name(moment.trace.root), samples[0]
-
-    def norm(nodes: Iterable[Value]) -> float:
-        return math.hypot(*(moment.grads.get(node, 0.0) for node in nodes))
-
-    nin = len(layers[0][0].sources)
-    heading = f"layer {layers[0][0].place.layer - 1}: input, {len(samples)} × {nin}"
-    rows: list[tuple[Box, float | None]] = [(Box("input", [Line(heading, "title")]), None)]
-    for depth, layer in enumerate(layers):
-        units = [
-            unit for sample in samples for units in sample[depth : depth + 1] for unit in units
-        ]
-        size = norm(weight for unit in layer for weight in unit.weights)
-        title = f"layer {layer[0].place.layer}: {layer[0].a._op}"
-        shapes = f"W {len(layer)} × {len(layer[0].weights)},  b {len(layer)}"
-        norms = (
-            f"‖δ‖ = {number(norm(unit.z for unit in units), 2)}     "
-            f"‖∂{root}/∂b‖ = {number(norm(unit.bias for unit in layer), 2)}"
-        )
-        nodes = tuple(node for unit in units for node in (unit.z, unit.a))
-        rows.append(
-            (Box("inner", [Line(f"{title},  {shapes}", "title"), Line(norms)], nodes=nodes), size)
-        )
-    if (hidden := len(layers) - MOST_ROWS) > 1:
+    first = samples[0][0][0]
+    heading = f"layer {first.place.layer - 1}: input, {len(samples)} × {len(first.sources)}"
+    boxes = [Box("input", [Line(heading, "title")])]
+    weights: dict[Box, list[Value]] = {}
+    for layers in zip_longest(*samples, fillvalue=()):
+        units = [unit for layer in layers for unit in layer]
+        neurons = list({unit.bias: unit for unit in units}.values())  # a sample may use only some
+        boxes.append(_layer_box(moment, units, neurons))
+        weights[boxes[-1]] = [weight for neuron in neurons for weight in neuron.weights]
+    if (hidden := len(weights) - MOST_ROWS) > 1:
         gap = Box("text", [Line(f"⋮  {counted(hidden, 'layer')} left out", "faint")])
-        rows[1 + MOST_ROWS // 2 : -MOST_ROWS // 2] = [(gap, None)]
-    value = moment.value_line(moment.trace.root, f"{root} = ", title=True)
-    rows.append((Box("output", [value], nodes=(moment.trace.root,)), None))
+        boxes[1 + MOST_ROWS // 2 : -MOST_ROWS // 2] = [gap]
+    root = moment.trace.root
+    value = moment.value_line(root, f"{moment.name(root)} = ", title=True)
+    boxes.append(Box("output", [value], nodes=(root,)))
 
     scene = Scene()
-    _stack(scene, [sized(box) for box, _ in rows])
-    _add_bars(scene, {box: size for box, size in rows if size is not None}, root)
+    _stack(scene, [sized(box) for box in boxes])
+    _add_bars(scene, moment, {box: weights[box] for box in boxes if box in weights})
     return scene
 
 
+def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit]) -> Box:
+    first, root = units[0], moment.name(moment.trace.root)
+    shapes = f"W {len(neurons)} × {len(first.weights)},  b {len(neurons)}"
+    title = f"layer {first.place.layer}: {first.a._op},  {shapes}"
+    delta = _written(_norm(moment, [unit.z for unit in units]))
+    bias = _written(_norm(moment, [neuron.bias for neuron in neurons]))
+    lines = [Line(title, "title"), Line(f"‖δ‖ = {delta}     ‖∂{root}/∂b‖ = {bias}")]
+    return Box("inner", lines, nodes=tuple(node for unit in units for node in (unit.z, unit.a)))
+
+
+def _norm(moment: Moment, nodes: list[Value]) -> float | None:
+    """None until the backward pass has reached them all."""
+    if all(node in moment.grads for node in nodes):
+        return math.hypot(*(moment.grads[node] for node in nodes))
+    return None
+
+
+def _written(norm: float | None) -> str:
+    return "…" if norm is None else number(norm, 2)
+
+
 def _stack(scene: Scene, boxes: list[Box]) -> None:
-    widest = max(box.size[0] for box in boxes if box.size)
+    widest = max(NARROWEST, *(box.size[0] for box in boxes if box.size))
     y = 0.0
     for box in boxes:
         assert box.size
@@ -63,26 +70,26 @@ def _stack(scene: Scene, boxes: list[Box]) -> None:
     scene.links += [Link(a, b, route=[a.side(0, 1), b.side(0, -1)]) for a, b in pairwise(boxes)]
 
 
-def _add_bars(scene: Scene, sizes: dict[Box, float], root: str) -> None:
-    logs = {box: math.log10(size) for box, size in sizes.items() if 0 < size < math.inf}
-    high = math.ceil(max(logs.values(), default=0))
-    low = min(math.floor(min(logs.values(), default=0) - 0.1), high - 3)
+def _add_bars(scene: Scene, moment: Moment, weights: dict[Box, list[Value]]) -> None:
+    """The scale is that of the finished pass, so that it holds still from step to step."""
+    records = moment.trace.records
+    finished = (math.hypot(*(records[w].grad for w in layer)) for layer in weights.values())
+    logs = [math.log10(size) for size in finished if 0 < size < math.inf]
+    high = math.ceil(max(logs, default=0))
+    low = min(math.floor(min(logs, default=0) - 0.1), high - 3)
     left, top = scene.boxes[0].side(1)
     left += 24
-    heading = sized(Box("text", [Line(f"‖∂{root}/∂W‖", "title")]))
-    scene.add(heading).at = left + heading.size[0] / 2 - 7 if heading.size else left, top
-    for box, size in sizes.items():
-        length, y = BAR * (logs.get(box, low) - low) / (high - low), box.side(1)[1]
-        if length:
+
+    def text(line: Line, x: float, y: float, room: float) -> None:
+        scene.add(Box("text", [line], at=(x + room / 2, y), size=(room, 28)))
+
+    text(Line(f"‖∂{moment.name(moment.trace.root)}/∂W‖", "title"), left, top, BAR + NUMBER)
+    for box, layer in weights.items():
+        size, y = _norm(moment, layer), box.side(1)[1]
+        share = (math.log10(size) - low) / (high - low) if size and size < math.inf else 0
+        if length := BAR * min(max(share, 0), 1):
             box.fill = palette.tint(palette.POSITIVE, 0.45 * length / BAR)
-            scene.add(
-                Box(
-                    "bar",
-                    [Line("")],
-                    palette.POSITIVE,
-                    at=(left + length / 2, y),
-                    size=(length, 22),
-                )
-            )
-        scene.add(sized(Box("text", [Line(number(size, 2))], at=(left + length + 38, y))))
+            middle = left + length / 2, y
+            scene.add(Box("bar", [Line("")], palette.POSITIVE, at=middle, size=(length, 22)))
+        text(Line(_written(size)), left + length, y, NUMBER)
     scene.caption(f"bars: the weights' gradient, on a log scale from 1e{low} to 1e{high}")

@@ -200,8 +200,9 @@ def _connect(scene: Scene, moment: Moment, columns: list[_Column], edges: str) -
         colour = palette.stroke(x, scale)
         scene.links.append(Link(tail, head, unit.hops(i), "", colour, thickness, way_out + way_in))
         if _is_labelled(columns):
-            # Near the end where the lines have fanned out, and short of where they cross.
-            t = 0.5 if 1 in (len(before.cells), len(column.cells)) else 0.28
+            # Nearer to the taller column, where the lines have parted and do not cross.
+            rows = len(before.cells), len(column.cells)
+            t = 0.5 if 1 in rows else 0.28 if rows[0] >= rows[1] else 0.72
             (x0, y0), (x1, y1) = way_out[-1], way_in[0]
             text = number(x, 3)
             at = x0 + t * (x1 - x0), y0 + t * (y1 - y0)

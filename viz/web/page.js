@@ -57,7 +57,7 @@ function render() {
     classes.toggle("waiting", users.every((user) => nodes[user].step > backwardStep()));
   });
   view.picture.classList.toggle("focused", anyLit);
-  describeStep();
+  describeStep(view.boxes.some((box) => box.nodes.includes(current)));
   describeOrigin();
   describeTotals();
   $("slider").value = state.position;

@@ -57,9 +57,10 @@ function question(line) {
     const typed = field.value.trim().replace("−", "-").replace(",", ".");
     const close = typed && Math.abs(typed - line.total) <= 0.01 * Math.abs(line.total);
     if (close || typed === line.total) return solve(line);
-    verdict.textContent = line.sum ? "Not yet: add the paths that came before." : "Not yet: give three digits.";
+    verdict.textContent = `Not yet: check the sign${line.sum ? ", add the earlier paths," : ""} and give three digits.`;
   };
   field.onkeydown = (event) => {
+    if (event.key === "Escape") $("next").focus();
     if (event.key !== "Enter") return;
     event.preventDefault();
     check();
@@ -92,7 +93,7 @@ function title() {
   return state.position ? `Forward: node ${state.position} of ${steps.length}` : "The inputs";
 }
 
-function describeStep() {
+function describeStep(isDrawn) {
   const [k, id] = [backwardStep(), currentNode()];
   const parts = [element("h2", {}, title())];
   if (id === null) {
@@ -100,10 +101,12 @@ function describeStep() {
       paragraph("hint", "Click a node to see where its gradient came from. Drag or Shift + arrows to pan."));
   } else {
     parts.push(paragraph("equation", nodes[id].equation));
+    if (!isDrawn) parts.push(paragraph("hint", "This view leaves this node out."));
   }
   if (k === 0) parts.push(paragraph("", `The forward pass is done. Backprop starts from ${nodes[root].target} = 1.`));
   if (k > 0) {
-    const { lines, notes } = steps[k - 1];
+    const { lines, notes, given } = steps[k - 1];
+    if (lines.some(isHidden)) parts.push(paragraph("hint", given));
     parts.push(paragraph("upstream", ...gradient(id)), ...notes.map((note) => paragraph("note", note)),
       ...listOf(lines, chainRule));
   }
