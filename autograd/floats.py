@@ -12,6 +12,8 @@ REAL = (float, int, Real, Decimal, np.bool_)
 
 def real(number: object) -> float:
     """Every real number becomes a float on entry, so `uint8` cannot wrap round later."""
+    if isinstance(number, np.ndarray) and not number.ndim:
+        number = number.item()
     if not isinstance(number, REAL):
         raise TypeError(f"expected a real number, got {type(number).__name__}")
     return float(number)

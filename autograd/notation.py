@@ -53,10 +53,15 @@ class Notation:
         return Formula(written, SUM if x < 0 else PRODUCT if self.cross in written else ATOM)
 
     def mention(self, record: Record) -> Formula:
-        return Formula(self.name(record)) if record.name else self.numeral(record.data)
+        """A node's name. A label such as `a*b + c` binds as loosely as it reads."""
+        if not record.name:
+            return self.numeral(record.data)
+        signs = set(record.name)
+        binding = SUM if signs & set("+-−") else PRODUCT if signs & set("*/·×^") else ATOM
+        return Formula(self.name(record), binding)
 
     def derivative(self, of: Record, by: Record) -> str:
-        return self.partial.format(self.name(of), self.name(by))
+        return self.partial.format(*(self.bound(self.mention(r), ATOM) for r in (of, by)))
 
     def call(self, op: str, operands: Sequence[Formula]) -> Formula:
         """An op applied to its operands, with only the brackets that it needs."""

@@ -139,6 +139,8 @@ class Value:
     def __pos__(self) -> Value:
         return self
 
+    conjugate = __pos__  # np.var and np.std ask for it
+
     def __float__(self) -> float:
         raise TypeError(
             "a Value does not turn into a float, because its gradient would be lost: write "

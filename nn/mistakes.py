@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nn.architecture import Array
-from nn.vector.activations import ACTIVATIONS
-from nn.vector.losses import Loss
+from nn.vector.activations import ACTIVATIONS, sigmoid_slope
+from nn.vector.losses import Loss, log_softmax, squared_error
 from nn.vector.network import VectorMLP
 
 
@@ -112,7 +112,11 @@ CATALOGUE = [
     Mistake(
         "a matrix product in place of ⊙",
         "f′(z) multiplies entry by entry: * in NumPy, not @.",
-        [Rules(delta=lambda up, slope: up @ slope), Rules(delta=lambda up, slope: slope @ up)],
+        [
+            Rules(delta=lambda up, slope: up @ slope),
+            Rules(delta=lambda up, slope: slope @ up),
+            Rules(delta=lambda up, slope: 0 * up + (up * slope).sum(axis=1, keepdims=True)),
+        ],
     ),
     Mistake(
         "backprop through weights that were already updated",
@@ -146,6 +150,20 @@ CATALOGUE = [
         "a factor 2 too many",
         "This is twice the true gradient. A ½ in the loss cancels the 2 from the square.",
         [Rules(factor=lambda s: 2)],
+    ),
+    Mistake(
+        "a mean over the outputs",
+        "This loss sums over the outputs. np.mean and Y.size divide by their number too.",
+        [Rules(factor=lambda s: 1 / s.z.shape[1]), Rules(factor=lambda s: 2 / s.z.shape[1])],
+    ),
+    Mistake(
+        "a(1 − a) counted twice",
+        "Under cross-entropy the output's δ is already a − Y: the slope has cancelled.",
+        [
+            Rules(slope=lambda s: sigmoid_slope(s.z)),
+            Rules(slope=lambda s: np.exp(log_softmax(s.z)) * -np.expm1(log_softmax(s.z))),
+        ],
+        applies=lambda loss: loss.summed is not squared_error,
     ),
 ]
 

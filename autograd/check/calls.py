@@ -80,15 +80,20 @@ def one_number(result: Any) -> Any:
     return np.asarray(result).flat[0]
 
 
+def arrays_seen_by(f: Function) -> dict[str, Array]:
+    """The arrays that f uses without being given them."""
+    if not inspect.isfunction(f):
+        return {}
+    seen = inspect.getclosurevars(f)
+    return {
+        n: x for n, x in {**seen.globals, **seen.nonlocals}.items() if isinstance(x, np.ndarray)
+    }
+
+
 def dimensions(f: Function, point: Mapping[str, Array]) -> dict[int, str]:
     """The lengths of the arrays that f is given or can see, each with a place where it occurs."""
-    arrays: dict[str, Any] = dict(point)
-    if inspect.isfunction(f):
-        seen = inspect.getclosurevars(f)
-        arrays = {**seen.globals, **seen.nonlocals, **arrays}
     found: dict[int, str] = {}
-    for name, array in arrays.items():
-        if isinstance(array, np.ndarray):
-            found.setdefault(array.size, f"{name}.size")
-            found |= {length: f"{name}.shape[{axis}]" for axis, length in enumerate(array.shape)}
+    for name, array in {**arrays_seen_by(f), **point}.items():
+        found.setdefault(array.size, f"{name}.size")
+        found |= {length: f"{name}.shape[{axis}]" for axis, length in enumerate(array.shape)}
     return found

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.calls import Function, Point, as_floats, as_values, call
+from autograd.check.calls import Function, Point, arrays_seen_by, as_floats, as_values, call
 from autograd.check.differences import EPS
 from autograd.check.reference import Reference
 from autograd.check.report import Array
@@ -40,10 +40,11 @@ def claim_rounding(
     point = at.point
     raw = by_name(on_floats(point), point)[name]
     claimed = as_floats(raw, name)
-    if (kind := getattr(raw, "dtype", None)) in (np.float32, np.float16):
-        return np.asarray(4 * np.finfo(kind).eps * np.abs(claimed).max())
+    kinds = {np.asarray(raw).dtype, *(array.dtype for array in arrays_seen_by(formula).values())}
+    coarse = [float(np.finfo(kind).eps) for kind in kinds if kind in (np.float32, np.float16)]
+    floor = 4 * max(coarse, default=0.0) * np.abs(claimed).max()
     try:
-        return rounding_bound(by_name(call(formula, as_values(point)), point)[name])
+        return floor + rounding_bound(by_name(call(formula, as_values(point)), point)[name])
     except Exception:
         pass
     # The formula only takes floats. Shake the last digits of its inputs, and allow besides for a
@@ -54,4 +55,6 @@ def claim_rounding(
         for n, x in point.items()
     }
     moved = np.abs(claims(on_floats(shaken), point)[name] - claimed).max()
-    return np.asarray(moved + 16 * EPS * abs(at.value) / max(1.0, np.abs(point[name]).max()))
+    return np.asarray(
+        floor + moved + 16 * EPS * abs(at.value) / max(1.0, np.abs(point[name]).max())
+    )

@@ -24,6 +24,7 @@ class Pair(NamedTuple):
 
 Pairs = Sequence[Pair]
 
+_UNKNOWN = Cause("unknown", "The cause is unknown: no usual mistake fits these numbers.")
 _ABOUT_SQUARES = {
     Fraction(1, 4): "is there a ½ in place of a 2?",
     Fraction(1, 2): "is a 2 missing?",
@@ -48,7 +49,7 @@ def diagnose(
     if simple := _factor(pairs, dimensions) or _transpose(pairs):
         also = f"\nThis fits too: {missing_path.message}" if missing_path else ""
         return Cause(simple.kind, simple.message + also)
-    return missing_path or _some_entries(pairs) or _unknown(first)
+    return missing_path or _slight(first) or _some_entries(pairs) or _UNKNOWN
 
 
 def _holds(pairs: Pairs, repair: Callable[[Array], Array]) -> bool:
@@ -132,12 +133,13 @@ def _some_entries(pairs: Pairs) -> Cause | None:
     return Cause("entries", f"It is wrong in only {wrong.sum()} of {wrong.size} entries: {places}.")
 
 
-def _unknown(pair: Pair) -> Cause:
-    message = "The cause is unknown: no usual mistake fits these numbers."
+def _slight(pair: Pair) -> Cause | None:
+    """So near the tolerance, it is chance which entries are beyond it."""
     gap, scale = np.abs(pair.claimed - pair.true).max(), np.abs(pair.true).max()
-    if gap < 1e-4 * scale:
-        message += (
-            f"\nIt is off by only {gap / scale:.0e} of the gradient. "
-            "If it uses float32 or a rounded constant, set a larger tolerance."
-        )
-    return Cause("unknown", message)
+    if gap >= 1e-4 * scale:
+        return None
+    return Cause(
+        "unknown",
+        f"The cause is unknown, and it is off by only {gap / scale:.0e} of the gradient.\n"
+        "If float32, a rounded constant or a small epsilon is in use, set a larger tolerance.",
+    )

@@ -19,7 +19,7 @@ def attempts(
     lift: bool,
 ) -> Iterator[Point]:
     """Ever more careful tries at one nearby point; the caller takes the first in f's domain."""
-    free = [n for n in point if n not in held and (n in claimed or not _is_labels(point[n]))]
+    free = [name for name in point if name not in held]
     for radius in (0.2, 0.02, 0.0002):
         for names in (free, [name for name in free if name in claimed]):
             yield point | {name: _moved(point[name], radius, lift, generator) for name in names}
@@ -32,7 +32,7 @@ def _moved(x: Array, radius: float, lift: bool, generator: np.random.Generator) 
     return np.where(x == 0, steps, moved)
 
 
-def _is_labels(x: Array) -> bool:
+def is_labels(x: Array) -> bool:
     """A right formula may rely on targets being 0 or 1, or ±1, or rows that sum to 1."""
     if set(np.unique(x).tolist()) in ({0, 1}, {-1, 1}):
         return True

@@ -45,6 +45,9 @@ class Graph:
             return 1e3 * EPS * np.abs(self.arranged(self.adjoints, name))
         return rounding_bound(self.arranged(as_graph, name))
 
+    def relu_states(self) -> set[bool]:
+        return {node.data > 0 for node in self.order if node._rule is ops.relu}
+
     def kinked_op(self) -> str | None:
         for node in self.order:
             operands = node._floats[1:]
@@ -55,12 +58,12 @@ class Graph:
         return None
 
 
-@dataclass
+@dataclass(eq=False)
 class Reference:
     point: Point
     value: float
     graph: Graph | None = None
-    refusal: str = ""  # why f cannot take Values
+    refusal: str = ""  # why the engine is not used
     gradients: Point = field(default_factory=dict)
     errors: Point = field(default_factory=dict)  # of finite differences, where they judge alone
     doubts: dict[str, Cause] = field(default_factory=dict)  # why an input cannot be judged here
@@ -69,23 +72,32 @@ class Reference:
 def reference(
     f: Function, evaluate: Callable[[Point], float], point: Point, names: Sequence[str]
 ) -> Reference:
-    found = Reference(point, evaluate(point))
+    value = evaluate(point)
+    entries = sum(point[name].size for name in names)
+
+    def measured(found: Reference) -> Reference:
+        for name in names:
+            probe, graph = _Probe(evaluate, point, name, value), found.graph
+            if doubt := _by_engine(found, graph, probe) if graph else _by_differences(found, probe):
+                found.doubts[name] = doubt
+        return found
+
     try:
-        found.graph = _run_on_values(f, point, found.value)
+        graph = _run_on_values(f, point, value)
     except Exception as error:
-        found.refusal = visible(str(error).partition("\n")[0].partition(", because")[0])
-        if (entries := sum(point[name].size for name in names)) > MOST_ENTRIES_WITHOUT_ENGINE:
+        cause = visible(str(error).partition("\n")[0].partition(", because")[0])
+        refusal = f"f cannot take Values ({cause})"
+        if entries > MOST_ENTRIES_WITHOUT_ENGINE:
             raise ValueError(
-                f"f cannot take Values ({found.refusal}), and finite differences alone are limited "
-                f"to {MOST_ENTRIES_WITHOUT_ENGINE:,} entries, not {entries:,}: use smaller arrays"
+                f"{refusal}, and finite differences alone are limited to "
+                f"{MOST_ENTRIES_WITHOUT_ENGINE:,} entries, not {entries:,}: use smaller arrays"
             ) from None
-    for name in names:
-        probe = _Probe(evaluate, point, name, found.value)
-        doubt = (
-            _by_engine(found, found.graph, probe) if found.graph else _by_differences(found, probe)
-        )
-        if doubt:
-            found.doubts[name] = doubt
+        return measured(Reference(point, value, refusal=refusal))
+    found = measured(Reference(point, value, graph))
+    disagree = any(doubt.kind == "disagreement" for doubt in found.doubts.values())
+    if disagree and (op := graph.kinked_op()) and entries <= MOST_ENTRIES_WITHOUT_ENGINE:
+        # The kinks cancel, as in relu(z) + log(1 + exp(-abs(z))), which the engine cannot know.
+        return measured(Reference(point, value, refusal=f"f is smooth, but meets {op} on the way"))
     return found
 
 
@@ -157,8 +169,8 @@ def _by_engine(found: Reference, graph: Graph, probe: _Probe) -> Cause | None:
         if gap > 0 and gap > 20 * np.sum(graph.rounding(probe.name) * np.abs(direction)):
             return Cause(
                 "disagreement",
-                "The engine and finite differences disagree about f itself. "
-                "Does f read .data, use an Op with a wrong rule, or change between calls?",
+                "The engine and finite differences disagree about f itself. Does f branch just "
+                "here, read .data, use an Op with a wrong rule, or change between calls?",
             )
     return None
 

@@ -1,28 +1,22 @@
-"""Holding a hand-derived gradient against the true one.
-
-A claim is *wrong* only if it is further off than the tolerance and all rounding together. It is
-*correct* only if it is within the tolerance. Between the two, the check is *inconclusive*.
-"""
+"""The checker from end to end: take the user's functions, judge them, and write the report."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from autograd.check.calls import Function, Point, as_floats, dimensions, one_number, taking_floats
-from autograd.check.claim import claim_rounding, claims
-from autograd.check.diagnosis import Pair, diagnose
-from autograd.check.missing_path import missing_path
-from autograd.check.nearby import attempts
-from autograd.check.reference import Reference, reference
-from autograd.check.report import Array, Cause, Finding, Report, raised, worst_entries
-from autograd.text import counted, number
+from autograd.check.calls import Function, Point, as_floats, one_number, taking_floats
+from autograd.check.claim import claims
+from autograd.check.judge import Judge, Trial
+from autograd.check.luck import holds_for_other_labels, relied_on
+from autograd.check.nearby import is_labels
+from autograd.check.reference import reference
+from autograd.check.report import Finding, Report, raised
+from autograd.text import counted, listed, visible
 
 MOST_ENTRIES = 100_000
-NEARBY_POINTS = 3
-MARGIN = 4  # error estimates are estimates: "wrong" has to clear them by this factor
 
 
 def check_gradient(
@@ -79,127 +73,49 @@ def check_holding(
                 for doubt in reference(f, evaluate, point, list(point)).doubts.values():
                     return Report((Finding("f", "inconclusive", *doubt),))
             return Report((Finding("the formula", "wrong", *cause),))
-        check = _Check(f, formula, evaluate, on_floats, tolerance)
-        trials = list(check.trials(point, held, seed))
-        findings = tuple(check.finding(name, trials) for name in trials[0].claimed)
+        return _report(Judge(f, formula, evaluate, on_floats, tolerance), point, list(held), seed)
+
+
+def _report(judge: Judge, point: Point, held: list[str], seed: int) -> Report:
+    claimed = claims(judge.on_floats(point), point)
+    others = [name for name in point if name not in claimed and name not in held]
+    labels = [name for name in others if is_labels(point[name])]
+    holds = partial(judge.holds, claimed)
+    while True:  # again, if more inputs prove to be labels
+        trials = list(judge.trials(point, claimed, held + labels, seed))
+        findings = [judge.finding(name, trials) for name in claimed]
+        notes = list(_notes(trials, findings, labels))
+        near, moved = judge.lapse(trials), [name for name in others if name not in labels]
+        relied = relied_on(holds, point, near, moved) if near else []
+        if not holds_for_other_labels(holds, point, relied):
+            break
+        labels += relied
+    if relied:
+        notes.append(f"It holds for the given {listed(map(visible, relied))}, and not nearby.")
+    return Report(tuple(findings), tuple(notes))
+
+
+def _notes(trials: list[Trial], findings: list[Finding], labels: list[str]) -> Iterator[str]:
+    """What the check covered, and what a pass does not show."""
     given = trials[0].truth
     judges = "the engine and finite differences"
     if not given.graph:
-        judges = f"finite differences alone, because f cannot take Values ({given.refusal})"
+        judges = f"finite differences alone, because {given.refusal}"
     where = f"the given point and {counted(len(trials) - 1, 'point')} near it"
-    return Report(findings, (f"Checked at {where}, against {judges}.",))
+    yield f"Checked at {where}, against {judges}."
+    if labels:
+        yield f"Taken for labels, and so not moved: {listed(map(visible, labels))}."
+    if any(finding.verdict != "correct" for finding in findings):
+        return
+    if not any(x.any() for trial in trials for x in trial.claimed.values()):
+        yield "The gradient is zero at all of them, which shows little: check another point too."
+    elif given.graph and given.graph.relu_states() == {True}:
+        yield "Every ReLU is open here, so a missing f′ would not show: check another point too."
 
 
 def check_tolerance(tolerance: float) -> None:
     if not 0 < tolerance < 1:
         raise ValueError(f"the tolerance is a fraction between 0 and 1, got {tolerance}")
-
-
-class _Trial(NamedTuple):
-    claimed: Point
-    truth: Reference
-
-
-class _Outcome(NamedTuple):
-    pair: Pair
-    wrong: bool
-    uncertainty: float  # how far from the truth the claim may be
-
-
-@dataclass(frozen=True)
-class _Check:
-    f: Function
-    formula: Function
-    evaluate: Callable[[Point], float]
-    on_floats: Callable[[Point], Any]
-    tolerance: float
-
-    def trials(self, point: Point, held: Collection[str], seed: int) -> Iterator[_Trial]:
-        claimed = claims(self.on_floats(point), point)
-        names = list(claimed)
-        yield _Trial(claimed, reference(self.f, self.evaluate, point, names))
-        generator = np.random.default_rng(seed)
-        for turn in range(1, NEARBY_POINTS + 1):
-            for near in attempts(point, names, held, generator, lift=turn == NEARBY_POINTS):
-                if (there := self._claims_at(near, claimed)) is not None:
-                    yield _Trial(there, reference(self.f, self.evaluate, near, names))
-                    break
-
-    def _claims_at(self, near: Point, given: Point) -> Point | None:
-        """None where f or the formula has no value: we chose this point, so that is no mistake."""
-        try:
-            there = claims(self.on_floats(near), near)
-        except Exception:
-            return None
-        usable = all(
-            name in there and there[name].shape == x.shape and np.isfinite(there[name]).all()
-            for name, x in given.items()
-        )
-        return there if usable and not math.isnan(self.evaluate(near)) else None
-
-    def finding(self, name: str, trials: Sequence[_Trial]) -> Finding:
-        usable = [trial for trial in trials if name not in trial.truth.doubts]
-        for trial in usable:
-            outcome = self._judge(name, trial)
-            if outcome.wrong:
-                return self._explained(name, trial, outcome.pair, usable, trial is trials[0])
-            if trial is trials[0]:
-                given = outcome
-        if doubt := trials[0].truth.doubts.get(name):
-            return Finding(name, "inconclusive", *doubt)
-        # At a minimum the gradient is 0 and has no scale of its own, so all points lend theirs.
-        scale = max(
-            np.abs(gradient).max()
-            for _, truth in trials
-            for other, gradient in truth.gradients.items()
-            if other not in truth.doubts
-        )
-        if given.uncertainty <= self.tolerance * scale:
-            return Finding(name, "correct")
-        message = (
-            f"Rounding noise is too large to judge by: the formula may be off by "
-            f"{given.uncertainty:.1g} in a gradient of size {number(scale)}.\n"
-            "Check at another point, or set a larger tolerance."
-        )
-        return Finding(name, "inconclusive", "noise", message)
-
-    def _pair(self, name: str, trial: _Trial) -> Pair:
-        true = trial.truth.gradients[name]
-        error = np.max(trial.truth.errors.get(name, 0.0))
-        return Pair(trial.claimed[name], true, self.tolerance * np.abs(true).max() + MARGIN * error)
-
-    def _judge(self, name: str, trial: _Trial) -> _Outcome:
-        pair, truth = self._pair(name, trial), trial.truth
-        claimed, true, _ = pair
-        if claimed.shape != true.shape or not np.isfinite(claimed).all():
-            return _Outcome(pair, True, math.inf)
-        gap: Array = np.abs(claimed - true)
-        allowed, error = self.tolerance * np.abs(true).max(), truth.errors.get(name, 0.0)
-        uncertainty = float((gap + error).max())
-        if gap.max() <= allowed:
-            return _Outcome(pair, False, uncertainty)
-        ours = truth.graph.rounding(name) if truth.graph else error
-        noise = MARGIN * (ours + claim_rounding(self.formula, self.on_floats, truth, name))
-        if (gap > allowed + noise).any():
-            return _Outcome(pair, True, uncertainty)
-        is_zero = truth.graph and np.isfinite(ours).all() and (np.abs(true) <= ours).all()
-        return _Outcome(pair, False, 0.0 if is_zero and not claimed.any() else uncertainty)
-
-    def _explained(
-        self, name: str, trial: _Trial, pair: Pair, usable: Sequence[_Trial], is_given: bool
-    ) -> Finding:
-        others = [other for other in usable if other is not trial]
-        pairs = [pair, *(self._pair(name, other) for other in others)]
-        graphs = [graph for each in (trial, *others) if (graph := each.truth.graph)]
-        path: Cause | None = None
-        if len(graphs) == len(pairs) and pair.claimed.shape == pair.true.shape:
-            path = missing_path(name, graphs, pairs)
-        kind, message = diagnose(pairs, dimensions(self.f, trial.truth.point), path)
-        if not is_given:
-            scalars = [f"{n} = {x:.6g}" for n, x in trial.truth.point.items() if not x.ndim and x]
-            message += "\nThis shows only at a point near the given one"
-            message += f" ({', '.join(scalars[:8])})." if scalars else "."
-        return Finding(name, "wrong", kind, message, worst_entries(name, pair.claimed, pair.true))
 
 
 def _checked_point(at: Mapping[str, Any]) -> Point:

@@ -57,6 +57,8 @@ def _parse(text: str, names: list[str], output: str | None) -> Iterable[tuple[st
             raise claim.start.error("say whose gradient this is: write name = ...")
         used = [(n, token) for n, token in claim.code if isinstance(n, str) and n not in CONSTANTS]
         for name, token in [(claim.name, claim.start), *used]:
+            if name not in names and name[0] == "d" and name[1:] in names:
+                raise token.error("a claim cannot use another derivative: write that one out")
             if name not in names:
                 raise token.error(f"the program has no {quoted(name)}{suggestion(name, names)}")
         yield claim.name, claim

@@ -101,6 +101,71 @@ def test_the_report_says_when_finite_differences_judge_alone():
     assert "finite differences alone, because f cannot take Values" in str(report)
 
 
+def softmax_loss(z1, z2, z3, y1, y2, y3):
+    total = np.log(np.exp(z1) + np.exp(z2) + np.exp(z3))
+    return y1 * (total - z1) + y2 * (total - z2) + y3 * (total - z3)
+
+
+def test_a_formula_may_rely_on_labels():
+    def formula(z1, z2, z3, y1, y2, y3):
+        return {"z1": np.exp(z1) / (np.exp(z1) + np.exp(z2) + np.exp(z3)) - y1}
+
+    at = {"z1": 0.5, "z2": 2, "z3": -1, "y1": 1, "y2": 0, "y3": 0}
+    report = check_gradient(softmax_loss, formula, at)
+    assert report.verdict == "correct"
+    assert "Taken for labels, and so not moved: y1, y2 and y3." in report.notes
+    assert check_gradient(
+        lambda z, y: np.log(1 + np.exp(-z if y == 1 else z)),
+        lambda z, y: {"z": 1 / (1 + np.exp(-z)) - y},
+        {"z": 0.5, "y": 1},
+    )
+
+
+@pytest.mark.parametrize("x", [1, -1, np.ones(3)], ids=str)
+@pytest.mark.parametrize("power", [0, 2, -1])
+def test_a_forgotten_factor_of_one_is_luck_and_no_label(x, power):
+    sign = np.sign(x)
+    report = check_gradient(
+        lambda w, x, y: np.sum((w * x - y) ** 2),
+        lambda w, x, y: {"w": np.sum(2 * (w * x - y) * sign ** (power + 1) * x**power)},
+        {"w": 3, "x": x, "y": 1},
+    )
+    assert report.verdict == "wrong"
+    assert "It holds for the given x, and not nearby." in report.notes
+
+
+@pytest.mark.parametrize("x", [0, 1])
+def test_one_input_in_place_of_an_equal_one_is_luck(x):
+    at = {"w": 3, "x1": x, "x2": x}
+    report = check_gradient(lambda w, x1, x2: w * x1 + x2, lambda w, x1, x2: {"w": x2}, at)
+    assert report.verdict == "wrong"
+
+
+@pytest.mark.parametrize(("x", "slope", "words"), [(2, 1, "ReLU is open"), (-2, 0, "zero at all")])
+def test_a_pass_on_one_side_of_a_relu_says_how_little_it_shows(x, slope, words):
+    assert words in str(check_gradient(lambda x: x.relu(), lambda x: slope, {"x": x}))
+
+
+def test_kinks_that_cancel_are_smooth():
+    def softplus(x):
+        return np.sum(np.maximum(x, 0) + np.log(1 + np.exp(-abs(x))))
+
+    assert finding(softplus, lambda x: 1 / (1 + np.exp(-x)), [0, 1]).verdict == "correct"
+    assert finding(softplus, lambda x: 1 / (1 + np.exp(x)), [0, 1]).verdict == "wrong"
+
+
+def test_rounding_in_float32_data_is_no_mistake():
+    data = X.astype("float32")
+    found = finding(lambda x: np.sum((data @ x) ** 2), lambda x: 2 * data.T @ data @ x, v)
+    assert (found.verdict, found.cause) == ("inconclusive", "noise")
+
+
+def test_the_engine_judges_a_standard_deviation():
+    report = check_gradient(lambda x: np.std(x), lambda x: (x - x.mean()) / x.std() / 3, {"x": v})
+    assert report
+    assert "the engine" in str(report)
+
+
 def test_the_tolerance_can_be_set():
     case = lambda x: np.pi * x, lambda x: 3.14159, 1.0
     assert finding(*case).verdict == "wrong"

@@ -59,6 +59,12 @@ def test_names_are_unique_and_leave_labels_alone():
     assert names == ["v1", "h", "h#3", "h#2", "x2", "x1", "out", "v2", "", "v3"]
 
 
+def test_a_label_that_is_a_formula_gets_brackets():
+    d = Value(5, label="a*b + c")
+    assert "out = (a*b + c)·(a*b + c)" in str(trace(d * d))
+    assert "∂out/∂(a*b + c) +=" in str(trace(d * d))
+
+
 def test_control_characters_in_labels_are_made_visible():
     assert r"\x1b[2J" in str(trace(-Value(1, label="\x1b[2J")))
 

@@ -48,6 +48,18 @@ def test_a_mistake_outside_the_catalogue_is_not_given_a_name():
     assert causes(by_columns(odd)) == ["unknown"]
 
 
+def test_where_two_mistakes_fit_both_are_named():
+    averaged = student(error=lambda out, Y, p: (out - Y) / Y.size)
+    assert causes(by_columns(averaged, [4, 5, 3])) == ["a mean over the outputs"]
+    assert "a factor 2 missing" in (text := str(by_columns(averaged, [4, 3, 2])))
+    assert "Or: a mean over the outputs" in text
+
+
+def test_the_squared_errors_delta_under_cross_entropy_is_named():
+    report = check_backprop(RIGHT, [4, 3, 2], loss="bce", samples="columns")
+    assert causes(report) == ["a(1 − a) counted twice"]
+
+
 def test_an_error_is_shown_with_its_line_and_the_shapes():
     def backprop(weights, biases, X, Y):
         return weights[7]

@@ -85,6 +85,7 @@ def test_why_lists_the_largest_paths_and_counts_the_rest(stepgrad):
         ("w = 2*(y - a)*a*(1 - a)*x", 1, "The sign is flipped"),
         ("w = -2*(a - y)*a*(1 - a)", 1, "only at a point near"),
         ("dz/dw = x", 2, "only derivatives of the output"),
+        ("dL/dw = dL/da*x", 2, "cannot use another derivative"),
         ("W = x", 2, 'did you mean "w"'),
     ],
 )

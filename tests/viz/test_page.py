@@ -163,7 +163,7 @@ def test_odd_labels_stay_text(visit, odd_labels):
     labels, root = odd_labels
     page = visit(root, "#step=99")
     assert set(labels) <= set(shown(page))
-    assert "∂out/∂</script><img src=x> = 1" in page.inner_text("#totals")
+    assert "∂out/∂(</script><img src=x>) = 1" in page.inner_text("#totals")
 
 
 def test_dark_and_narrow(visit, network):
