@@ -53,17 +53,21 @@ class Viewport {
     this.apply();
   }
 
-  // Centre an element, in each direction in which it is near the edge of a picture that overflows.
+  // Centre an element, in each direction in which it is near the edge of a picture that overflows,
+  // but never so far that empty space shows while a part of the picture is hidden.
   keepInView(element) {
     const box = element.getBoundingClientRect();
     const [dx, dy] = this.offset(box.x + box.width / 2, box.y + box.height / 2);
-    const needed = (offset, size, room, whole) => {
+    const needed = (offset, size, room, whole, centre) => {
       const margin = whole * this.scale > room + 1 ? room / 6 : 0;
-      return Math.abs(offset) + size / 2 > room / 2 - margin ? offset : 0;
+      if (Math.abs(offset) + size / 2 <= room / 2 - margin) return 0;
+      const slack = Math.max(whole * this.scale - room, 0) / 2;
+      const toMiddle = (whole / 2 - centre) * this.scale;
+      return Math.min(Math.max(offset, toMiddle - slack), toMiddle + slack);
     };
     this.pan(
-      needed(dx, box.width, this.frame.clientWidth, this.svg.whole.width),
-      needed(dy, box.height, this.frame.clientHeight, this.svg.whole.height),
+      needed(dx, box.width, this.frame.clientWidth, this.svg.whole.width, this.x),
+      needed(dy, box.height, this.frame.clientHeight, this.svg.whole.height, this.y),
     );
   }
 
