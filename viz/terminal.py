@@ -19,8 +19,11 @@ _SPELLED = {
 }  # fmt: skip
 
 
-def forgive_encodings() -> None:
-    """Spell out what the output's encoding lacks, in place of failing on it."""
+def prepare_streams() -> None:
+    """Spell out what the output's encoding lacks, and pass each line on as it is printed.
+
+    Held back, results would follow the notes, and meet a closed pipe only as Python exits.
+    """
 
     def spell(error: Any) -> tuple[str, int]:
         lacking = error.object[error.start : error.end]
@@ -29,7 +32,7 @@ def forgive_encodings() -> None:
     codecs.register_error("stepgrad", spell)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="stepgrad")
+            stream.reconfigure(errors="stepgrad", line_buffering=True)
 
 
 def tell(message: str) -> None:

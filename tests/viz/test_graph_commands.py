@@ -48,6 +48,18 @@ def test_output_survives_an_encoding_that_is_not_utf8(encoding):
     assert "in place of a 2" in run("check", "x^2", "x=3", "--claim", "x = x/2")
 
 
+def test_a_pipe_gets_lines_in_order_and_may_be_closed(workdir, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    command = [sys.executable, "-m", "viz", "why", NEURON, "--of", "w"]
+    both = subprocess.check_output([*command, "-o", "why.dot"], stderr=subprocess.STDOUT)
+    assert both.splitlines()[-1] == b"wrote why.dot"
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run(command, stdout=writer, stderr=subprocess.PIPE).stderr == b""
+    os.close(writer)
+
+
 def test_a_network_takes_a_given_sample_and_weights(stepgrad):
     words = "--net", "2,1", "--input", "3,-1", "--target", "0", "w2_1_1=1", "w2_1_2=2", "--json"
     for extra in [], ["--expand"]:

@@ -10,7 +10,7 @@ from autograd.text import visible
 from viz.cli.demo import demo
 from viz.cli.graphs import check, draw, step, why
 from viz.cli.models import predict, train
-from viz.terminal import forgive_encodings, tell
+from viz.terminal import prepare_streams, tell
 
 
 class _Commands(click.Group):
@@ -51,5 +51,5 @@ def stepgrad() -> None:
 
 
 def main() -> None:
-    forgive_encodings()
+    prepare_streams()
     stepgrad(prog_name="stepgrad", windows_expand_args=False)
