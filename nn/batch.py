@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from nn.architecture import Array
+from nn.architecture import Array, look_up
+from nn.vector.losses import LOSSES
 
 
 def as_batch(
@@ -29,7 +30,7 @@ def as_batch(
         if not np.isfinite(array).all():
             row, column = np.argwhere(~np.isfinite(array))[0]
             raise ValueError(f"{name}[{row}, {column}] is {array[row, column]}")
-    if loss in ("bce", "cross_entropy") and not 0 <= targets.min() <= targets.max() <= 1:
+    if look_up(LOSSES, loss, "loss").takes_logits and not 0 <= targets.min() <= targets.max() <= 1:
         raise ValueError(
             f"{loss} needs targets from 0 to 1, but Y runs from {targets.min():g} "
             f"to {targets.max():g}"

@@ -47,7 +47,7 @@ def check_backprop(
     columns = look_up({"rows": False, "columns": True}, samples, "layout of samples")
     exam = Exam(backprop, activation, output, loss, columns, tolerance, np.random.default_rng(seed))
     with np.errstate(all="ignore"):
-        if output == "sigmoid" and loss in ("bce", "cross_entropy"):
+        if output == "sigmoid" and LOSSES[loss].takes_logits:
             # These losses take logits and squash them. Few people mean to squash twice.
             literal, usual = _grade(exam, sizes), _grade(replace(exam, output="linear"), sizes)
             note = f'Graded with output="linear", because {loss} takes logits.'

@@ -12,7 +12,7 @@ import numpy as np
 
 from nn.architecture import Array
 from nn.vector.activations import ACTIVATIONS, sigmoid_slope
-from nn.vector.losses import Loss, log_softmax, squared_error
+from nn.vector.losses import Loss, log_softmax
 from nn.vector.network import VectorMLP
 
 
@@ -163,7 +163,7 @@ CATALOGUE = [
             Rules(slope=lambda s: sigmoid_slope(s.z)),
             Rules(slope=lambda s: np.exp(log_softmax(s.z)) * -np.expm1(log_softmax(s.z))),
         ],
-        applies=lambda loss: loss.summed is not squared_error,
+        applies=lambda loss: loss.takes_logits,
     ),
 ]
 

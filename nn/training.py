@@ -42,7 +42,7 @@ def fit(
     if not isinstance(optimizer, (SGD, Adam)):
         raise TypeError(f"optimizer takes SGD(0.1), Adam(0.01) or the like, got {optimizer!r}")
     net, rule = model.to_vector(), look_up(LOSSES, loss, "loss")
-    if loss in ("bce", "cross_entropy") and net.activations[-1] == "sigmoid":
+    if rule.takes_logits and net.activations[-1] == "sigmoid":
         warnings.warn(f'{loss} takes logits and squashes them: use output="linear"', stacklevel=2)
     X, Y = as_batch(X, Y, net.sizes[0], net.sizes[-1], loss, net.dtype)
     size = len(X) if batch_size is None else whole(batch_size, "batch_size")

@@ -1,14 +1,13 @@
 """Choosing a view of a graph, and saving it."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from autograd import Trace, Value
 from autograd.paths import Why
-from autograd.text import listed
 from autograd.tracing import as_trace
 from nn.atomic import PathLike, write_atomically
 from viz.dot import digraph
+from viz.formats import checked_format
 from viz.render import Digraph, render
 from viz.views.layer import layer_view
 from viz.views.network import Pass, chosen, passes
@@ -17,7 +16,7 @@ from viz.views.scalar import scalar_view
 from viz.views.scene import Moment, Scene, moment
 
 VIEWS = ["auto", "scalar", "neuron", "layer"]
-FORMATS = [".svg", ".png", ".pdf", ".dot"]
+FORMATS = ["svg", "png", "pdf", "dot"]
 READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
 
 
@@ -28,10 +27,8 @@ class Diagram:
 
     def save(self, path: PathLike) -> None:
         """Write SVG, PNG, PDF or DOT, as the name's ending says."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in FORMATS:
-            raise ValueError(f"cannot tell the format of {path}: the endings are {listed(FORMATS)}")
-        content = self.source.encode() if suffix == ".dot" else render(self.source, suffix[1:])
+        file_format = checked_format(path, FORMATS)
+        content = self.source.encode() if file_format == "dot" else render(self.source, file_format)
         write_atomically(path, content)
 
     def _repr_svg_(self) -> str:

@@ -2,20 +2,20 @@
 
 import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograd.text import listed, shortened, visible
+from autograd.text import shortened, visible
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
 from nn.scalar import Network
 from nn.vector.network import VectorMLP
 from viz import palette
+from viz.formats import checked_format
 
-FORMATS = [".svg", ".png", ".pdf"]
+FORMATS = ["svg", "png", "pdf"]
 MARKERS = "os^DvP<X>"
 MOST_POINTS = 2_000
 
@@ -37,7 +37,7 @@ def plot_training(
     import matplotlib
     from matplotlib.figure import Figure
 
-    file_format = checked_format(path)
+    file_format = checked_format(path, FORMATS)
     samples, net = np.asarray(X, float), model.to_vector()
     is_plane = samples.shape[1] == 2
     with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none", "font.size": 12}):
@@ -56,12 +56,6 @@ def plot_training(
         picture = io.BytesIO()
         figure.savefig(picture, format=file_format, dpi=120)
     write_atomically(path, picture.getvalue())
-
-
-def checked_format(path: PathLike) -> str:
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise ValueError(f"cannot tell the format of {path}: the endings are {listed(FORMATS)}")
-    return suffix[1:]
 
 
 def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from autograd import Trace, Value
@@ -12,6 +11,7 @@ from autograd.explain import equation, explain
 from autograd.text import natural
 from autograd.tracing import as_trace
 from nn.atomic import PathLike, write_atomically
+from viz.formats import checked_format
 from viz.latex import LATEX
 
 MOST_EDGES = 5_000
@@ -32,9 +32,7 @@ class Handout:
 
     def save(self, path: PathLike) -> None:
         """Write LaTeX or Markdown, as the name's ending says."""
-        text = {".tex": self.latex, ".md": self.markdown}.get(Path(path).suffix.lower())
-        if text is None:
-            raise ValueError(f"cannot tell the format of {path}: the endings are .tex and .md")
+        text = self.latex if checked_format(path, ["tex", "md"]) == "tex" else self.markdown
         write_atomically(path, text.encode())
 
     def _repr_markdown_(self) -> str:

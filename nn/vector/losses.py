@@ -34,6 +34,7 @@ class Loss(NamedTuple):
     summed: Callable[[Array, Array], tuple[float, Array]]
     factor: float
     is_mean: bool
+    takes_logits: bool = False
 
     def __call__(self, predicted: Array, Y: Array) -> tuple[float, Array]:
         value, gradient = self.summed(predicted, Y)
@@ -45,6 +46,6 @@ LOSSES = {
     "sse": Loss(squared_error, 1, is_mean=False),
     "half_sse": Loss(squared_error, 1 / 2, is_mean=False),
     "half_mse": Loss(squared_error, 1 / 2, is_mean=True),
-    "bce": Loss(binary_cross_entropy, 1, is_mean=True),
-    "cross_entropy": Loss(softmax_cross_entropy, 1, is_mean=True),
+    "bce": Loss(binary_cross_entropy, 1, is_mean=True, takes_logits=True),
+    "cross_entropy": Loss(softmax_cross_entropy, 1, is_mean=True, takes_logits=True),
 }

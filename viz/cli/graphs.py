@@ -1,7 +1,6 @@
 """The commands that work on a graph: step, draw, why and check."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,6 +12,7 @@ from autograd.text import listed
 from viz import terminal
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, read_program, takes_subject
+from viz.formats import checked_format
 from viz.interactive import step_through
 
 _view = click.option(
@@ -41,17 +41,12 @@ def step(subject: Subject, as_json: bool, output: str | None, sample: int | None
     On a terminal, each key takes one step. In a pipe, the whole pass is printed.
     """
     trace, notation = subject.trace, terminal.terminal_notation()
-    suffix = Path(output or "").suffix.lower()
-    if sample is not None and suffix != ".html":
+    is_page = output and checked_format(output, ["html", "tex", "md"]) == "html"
+    if sample is not None and not is_page:
         raise click.UsageError("--sample goes with -o page.html")
     if output:
-        if suffix not in (".html", ".tex", ".md"):
-            raise ValueError(
-                f"cannot tell the format of {output}: the endings are .html, .tex and .md"
-            )
-        (viz.stepper(trace, sample=sample) if suffix == ".html" else viz.handout(trace)).save(
-            output
-        )
+        document = viz.stepper(trace, sample=sample) if is_page else viz.handout(trace)
+        document.save(output)
         wrote(output)
     if as_json:
         print(terminal.trace_as_json(trace, subject.unused))

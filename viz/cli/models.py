@@ -10,6 +10,7 @@ import viz
 from autograd.text import counted, listed, number, quoted, table
 from viz.cli import options
 from viz.cli.graphs import wrote
+from viz.formats import checked_format
 from viz.terminal import as_json, tell
 
 
@@ -71,11 +72,11 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     import nn
     from nn.dataset import read_dataset
     from nn.experiment import Experiment
-    from viz.plots import checked_format
+    from viz.plots import FORMATS
 
     _check_targets([plot, output], [data])
     if plot:
-        checked_format(plot)
+        checked_format(plot, FORMATS)
     lr, batch_size = given["lr"], given["batch_size"]
     optimizer = nn.Adam(lr) if given["optimizer"] == "adam" else nn.SGD(lr, momentum=0.9)
     dataset = read_dataset(

@@ -11,6 +11,7 @@ from autograd.text import quoted, suggestion
 from nn.architecture import checked_sizes, count_parameters
 from nn.dataset import read_sample
 from nn.schema import Schema
+from nn.vector.losses import LOSSES
 
 MOST_PRODUCTS = 500_000  # parameters times samples
 
@@ -34,7 +35,7 @@ def seeded(
             raise ValueError(f"{flag} gives one sample, so it does not go with --batch-size")
         if given and len(given) != size:
             raise ValueError(f"{flag} needs {size} numbers for this network, got {len(given)}")
-    output = "linear" if loss in ("bce", "cross_entropy") else activation  # these take logits
+    output = "linear" if LOSSES[loss].takes_logits else activation
     model = nn.MLP(net[0], net[1:], activation, output, seed, fused=not expand)
     generator = np.random.default_rng([seed, 1])  # not the stream that drew the weights
     X = generator.uniform(-1, 1, (batch_size, net[0])).round(2)
