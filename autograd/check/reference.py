@@ -37,10 +37,14 @@ class Graph:
     def adjoints(self) -> dict[Value, float]:
         return chain_rule(self.root, self.order)
 
+    @cached_property
+    def adjoints_as_values(self) -> dict[Value, Any]:
+        return chain_rule(self.root, self.order, derivatives_as_values)
+
     def rounding(self, name: str) -> Array:
         """The engine rounds too. Its backward pass, run on Values, shows by how much."""
         try:
-            as_graph = chain_rule(self.root, self.order, derivatives_as_values)
+            as_graph = self.adjoints_as_values
         except (ArithmeticError, TypeError, ValueError):  # a rule that only takes floats
             return 1e3 * EPS * np.abs(self.arranged(self.adjoints, name))
         return rounding_bound(self.arranged(as_graph, name))

@@ -190,6 +190,7 @@ def _connect(scene: Scene, moment: Moment, columns: list[_Column], edges: str) -
     ]
     finished = (records[unit.weights[i]] for _, _, unit, i in drawn)
     scale = palette.largest(r.data if edges == "weights" else r.grad for r in finished)
+    is_labelled = _is_labelled(columns)
     for before, column, unit, i in drawn:
         weight, cell = unit.weights[i], column.by_node[unit.a]
         x = records[weight].data if edges == "weights" else moment.grads.get(weight, 0.0)
@@ -199,7 +200,7 @@ def _connect(scene: Scene, moment: Moment, columns: list[_Column], edges: str) -
         thickness = 0.8 + 3.2 * palette.strength(x, scale) ** 2
         colour = palette.stroke(x, scale)
         scene.links.append(Link(tail, head, unit.hops(i), "", colour, thickness, way_out + way_in))
-        if _is_labelled(columns):
+        if is_labelled:
             # Nearer to the taller column, where the lines have parted and do not cross.
             rows = len(before.cells), len(column.cells)
             t = 0.5 if 1 in rows else 0.28 if rows[0] >= rows[1] else 0.72
