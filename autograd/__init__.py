@@ -23,9 +23,9 @@ from autograd.ops import (
     step,
     tanh,
 )
-from autograd.paths import why
-from autograd.stepper import Stepper
-from autograd.tracing import Edge, Step, Trace, trace
+from autograd.tracing.passes import Edge, Step, Trace, trace
+from autograd.tracing.paths import why
+from autograd.tracing.stepper import Stepper
 from autograd.value import Value
 
 if TYPE_CHECKING:

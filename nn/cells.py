@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from autograd.text import quoted
+from autograd.wording.text import quoted
 from nn.architecture import Array
 from nn.tables import Table
 

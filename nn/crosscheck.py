@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from autograd.sweep import chain_rule, forward_order
-from autograd.text import Readable, table
+from autograd.wording.text import Readable, table
 from nn import losses
 from nn.architecture import Array
 from nn.batch import as_batch

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograd.text import counted, listed, quoted, suggestion
+from autograd.wording.text import counted, listed, quoted, suggestion
 from nn.architecture import Array
 from nn.atomic import PathLike
 from nn.cells import as_number, decimal_mark, numbers, parsed

@@ -11,7 +11,7 @@ from pathlib import Path
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from autograd.text import quoted
+from autograd.wording.text import quoted
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
 from nn.scalar import Network

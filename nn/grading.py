@@ -6,10 +6,10 @@ from itertools import count
 
 import numpy as np
 
-from autograd.check.diagnosis import Pair, diagnose
+from autograd.check.diagnosis.patterns import Pair, diagnose
 from autograd.check.report import Cause, Finding, Report, worst_entries
 from autograd.check.verdict import check_tolerance
-from autograd.text import listed
+from autograd.wording.text import listed
 from nn.architecture import checked_sizes, look_up
 from nn.exam import Backprop, Exam, Run
 from nn.vector.activations import ACTIVATIONS

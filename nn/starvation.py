@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograd.place import Place
-from autograd.text import listed
+from autograd.wording.text import listed
 from nn.architecture import Array
 from nn.vector.losses import Loss
 from nn.vector.network import VectorMLP

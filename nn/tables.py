@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from autograd.text import counted, decoded, quoted, suggestion
+from autograd.wording.text import counted, decoded, quoted, suggestion
 from nn.atomic import PathLike
 
 SEPARATORS = ",;\t|"

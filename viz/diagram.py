@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from autograd import Trace, Value
-from autograd.paths import Why
-from autograd.tracing import as_trace
+from autograd.tracing.passes import as_trace
+from autograd.tracing.paths import Why
 from nn.atomic import PathLike, write_atomically
 from viz.dot import digraph
 from viz.formats import checked_format

@@ -4,7 +4,7 @@ import html
 from itertools import pairwise
 from typing import Any
 
-from autograd.text import visible
+from autograd.wording.text import visible
 from viz import palette
 from viz.render import Digraph
 from viz.views.scene import Box, Link, Moment, Point, Scene

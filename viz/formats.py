@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograd.text import listed
+from autograd.wording.text import listed
 
 
 def checked_format(path: str | os.PathLike[str], formats: Sequence[str]) -> str:

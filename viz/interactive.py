@@ -9,9 +9,9 @@ from contextlib import closing
 import click
 
 from autograd import Step, Stepper, Trace
-from autograd.explain import explain
-from autograd.notation import Notation
-from autograd.text import visible, width
+from autograd.tracing.explain import explain
+from autograd.wording.notation import Notation
+from autograd.wording.text import visible, width
 from viz.terminal import forward_pass, gradients, results
 
 PROMPT = "[n]ext  [b]ack  [j]ump  [e]nd  [g]radients  [h]elp  [q]uit"

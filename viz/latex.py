@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from autograd import text
-from autograd.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
-from autograd.records import Record
+from autograd.tracing.records import Record
+from autograd.wording import text
+from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
 
 _SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
     "\\": r"\backslash ",

@@ -8,10 +8,10 @@ from importlib import resources
 from typing import Any
 
 from autograd import Trace, Value
-from autograd.explain import equation, explain
-from autograd.notation import UNICODE
-from autograd.text import number
-from autograd.tracing import as_trace
+from autograd.tracing.explain import equation, explain
+from autograd.tracing.passes import as_trace
+from autograd.wording.notation import UNICODE
+from autograd.wording.text import number
 from nn.atomic import PathLike, write_atomically
 from viz import palette
 from viz.diagram import sample_view

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograd.text import shortened, visible
+from autograd.wording.text import shortened, visible
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
 from nn.scalar import Network

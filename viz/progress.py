@@ -2,7 +2,7 @@
 
 import sys
 
-from autograd.text import number
+from autograd.wording.text import number
 
 LENGTH = 30
 

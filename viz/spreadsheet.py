@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from autograd.text import visible
+from autograd.wording.text import visible
 from nn.architecture import Array
 from nn.schema import Schema
 from nn.vector.losses import log_softmax

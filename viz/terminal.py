@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograd import Trace, Value
-from autograd.explain import equation, explain
-from autograd.notation import ASCII, UNICODE, Notation
-from autograd.text import natural, number, table
+from autograd.tracing.explain import equation, explain
+from autograd.wording.notation import ASCII, UNICODE, Notation
+from autograd.wording.text import natural, number, table
 
 _SPELLED = {
     "∂": "d", "δ": "delta", "·": "*", "×": "*", "⊙": "*", "…": "...", "−": "-", "′": "'",

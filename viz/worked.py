@@ -7,9 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from autograd import Trace, Value
-from autograd.explain import equation, explain
-from autograd.text import natural
-from autograd.tracing import as_trace
+from autograd.tracing.explain import equation, explain
+from autograd.tracing.passes import as_trace
+from autograd.wording.text import natural
 from nn.atomic import PathLike, write_atomically
 from viz.formats import checked_format
 from viz.latex import LATEX

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from autograd.check.calls import Function, Point, arrays_seen_by, as_floats, as_values, call
-from autograd.check.differences import EPS
-from autograd.check.reference import Reference
 from autograd.check.report import Array
-from autograd.check.rounding import rounding_bound
-from autograd.text import quoted, suggestion
+from autograd.check.truth.differences import EPS
+from autograd.check.truth.reference import Reference
+from autograd.check.truth.rounding import rounding_bound
+from autograd.wording.text import quoted, suggestion
 
 
 def by_name(result: Any, point: Point) -> dict[str, Any]:

@@ -13,12 +13,12 @@ import numpy as np
 
 from autograd.check.calls import Function, Point, dimensions
 from autograd.check.claim import claim_rounding, claims
-from autograd.check.diagnosis import Pair, diagnose
-from autograd.check.missing_path import missing_path
+from autograd.check.diagnosis.missing_path import missing_path
+from autograd.check.diagnosis.patterns import Pair, diagnose
 from autograd.check.nearby import attempts
-from autograd.check.reference import Reference, reference
 from autograd.check.report import Array, Cause, Finding, worst_entries
-from autograd.text import number
+from autograd.check.truth.reference import Reference, reference
+from autograd.wording.text import number
 
 NEARBY_POINTS = 3
 MARGIN = 4  # error estimates are estimates: "wrong" has to clear them by this factor

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograd.text import Readable, number, table, visible
+from autograd.wording.text import Readable, number, table, visible
 
 Array = NDArray[Any]
 Verdict = Literal["correct", "wrong", "inconclusive"]

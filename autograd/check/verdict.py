@@ -9,12 +9,12 @@ import numpy as np
 
 from autograd.check.calls import Function, Point, as_floats, one_number, taking_floats
 from autograd.check.claim import claims
+from autograd.check.diagnosis.luck import holds_for_other_labels, relied_on
 from autograd.check.judge import Judge, Trial
-from autograd.check.luck import holds_for_other_labels, relied_on
 from autograd.check.nearby import is_labels
-from autograd.check.reference import reference
 from autograd.check.report import Finding, Report, raised
-from autograd.text import counted, listed, visible
+from autograd.check.truth.reference import reference
+from autograd.wording.text import counted, listed, visible
 
 MOST_ENTRIES = 100_000
 

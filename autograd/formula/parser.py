@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from autograd import ops
 from autograd.formula.tokens import Token
-from autograd.text import counted, quoted, suggestion
+from autograd.wording.text import counted, quoted, suggestion
 
 MOST_NESTING = 100
 

@@ -8,8 +8,8 @@ from typing import Any
 from autograd import ops
 from autograd.formula.parser import FUNCTIONS, Instruction, Statement, arity, parse_statement
 from autograd.formula.tokens import FormulaError, statements
-from autograd.text import quoted, suggestion
 from autograd.value import Constant, Value
+from autograd.wording.text import quoted, suggestion
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autograd.text import quoted, visible, width
+from autograd.wording.text import quoted, visible, width
 
 MOST_CHARACTERS = 1_000_000
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograd.text import visible
+from autograd.wording.text import visible
 from viz.cli.demo import demo
 from viz.cli.graphs import check, draw, step, why
 from viz.cli.models import predict, train

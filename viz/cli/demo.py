@@ -5,7 +5,7 @@ import click
 import viz
 from autograd import Value, trace
 from autograd.ops import weighted_sum
-from autograd.text import table
+from autograd.wording.text import table
 from viz import terminal
 from viz.cli.graphs import wrote
 

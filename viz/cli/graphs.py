@@ -7,8 +7,8 @@ import click
 
 import autograd
 import viz
-from autograd.paths import unconnected
-from autograd.text import listed
+from autograd.tracing.paths import unconnected
+from autograd.wording.text import listed
 from viz import terminal
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, read_program, takes_subject
@@ -123,7 +123,7 @@ def check(words: list[str], claims: list[str], tolerance: float, seed: int) -> N
 
     The exit status is 0 only if every claim is correct.
     """
-    from autograd.formula.claims import check_claims  # the other commands need not wait for it
+    from autograd.check.claims.single import check_claims  # the other commands need not wait for it
 
     report = check_claims(read_program(words), claims, tolerance, seed)
     print(report)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import viz
-from autograd.text import counted, listed, number, quoted, table
+from autograd.wording.text import counted, listed, number, quoted, table
 from viz.cli import options
 from viz.cli.graphs import wrote
 from viz.formats import checked_format

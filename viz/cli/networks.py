@@ -7,7 +7,7 @@ import numpy as np
 import nn
 from autograd import Value
 from autograd.formula.program import parse_setting
-from autograd.text import quoted, suggestion
+from autograd.wording.text import quoted, suggestion
 from nn.architecture import checked_sizes, count_parameters
 from nn.dataset import read_sample
 from nn.schema import Schema

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograd.text import quoted
+from autograd.wording.text import quoted
 
 ACTIVATIONS = ["linear", "sigmoid", "relu", "step", "tanh"]
 LOSSES = ["sse", "half_sse", "half_mse", "bce", "cross_entropy"]

@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from autograd import Trace, Value, trace
 from autograd.formula.program import Program, parse
 from autograd.formula.tokens import MOST_CHARACTERS
-from autograd.text import decoded
+from autograd.wording.text import decoded
 from viz.cli import options
 
 PROGRAM_HELP = """\

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise, zip_longest
 
 from autograd import Value
-from autograd.text import counted, number
+from autograd.wording.text import counted, number
 from viz import palette
 from viz.views.network import Pass, Unit
 from viz.views.opened import sized

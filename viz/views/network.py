@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from autograd import Trace, Value
 from autograd.place import Place
-from autograd.records import Records
-from autograd.text import listed
+from autograd.tracing.records import Records
+from autograd.wording.text import listed
 from viz.views.scene import Hop
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from autograd import Value
-from autograd.text import number, width
+from autograd.wording.text import number, width
 from viz import palette
 from viz.views.network import Pass, Unit
 from viz.views.opened import Opened, sized

@@ -4,7 +4,7 @@ Each weight has a row, and above it runs a lane for the input that it multiplies
 """
 
 from autograd import Value
-from autograd.text import width
+from autograd.wording.text import width
 from viz.views.network import Unit
 from viz.views.scalar import node_box
 from viz.views.scene import Box, Line, Link, Moment, Point, Scene

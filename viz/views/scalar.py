@@ -4,8 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
 from autograd import Trace, Value
-from autograd.notation import UNICODE
-from autograd.text import counted, number, shortened
+from autograd.wording.notation import UNICODE
+from autograd.wording.text import counted, number, shortened
 from viz.views.network import Pass
 from viz.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
 

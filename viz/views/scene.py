@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from autograd import Trace, Value
-from autograd.notation import UNICODE
-from autograd.paths import Why
-from autograd.text import counted, number, shortened
+from autograd.tracing.paths import Why
+from autograd.wording.notation import UNICODE
+from autograd.wording.text import counted, number, shortened
 from viz import palette
 
 Hop = tuple[Value, int]  # an edge of the graph: a node, and which of its operands

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autograd.check.report import Array, Cause
-from autograd.text import listed
+from autograd.wording.text import listed
 
 
 class Pair(NamedTuple):

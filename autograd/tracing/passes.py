@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 
-from autograd.explain import explain
-from autograd.records import Records, record_all
 from autograd.sweep import chain_rule, forward_order, local_derivatives
-from autograd.text import Readable, quoted, suggestion
+from autograd.tracing.explain import explain
+from autograd.tracing.records import Records, record_all
 from autograd.value import Constant, Value
+from autograd.wording.text import Readable, quoted, suggestion
 
 
 @dataclass(frozen=True, slots=True)

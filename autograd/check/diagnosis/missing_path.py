@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from autograd import ops
-from autograd.check.diagnosis import Pair
-from autograd.check.reference import Graph
+from autograd.check.diagnosis.patterns import Pair
 from autograd.check.report import Array, Cause
-from autograd.notation import UNICODE, Formula
+from autograd.check.truth.reference import Graph
 from autograd.sweep import chain_rule, local_derivatives
-from autograd.text import visible
 from autograd.value import Value
+from autograd.wording.notation import UNICODE, Formula
+from autograd.wording.text import visible
 
 MOST_VISITS = 1_000_000  # nodes swept, over all the cuts that are tried
 

@@ -9,7 +9,7 @@ from autograd.check.verdict import check_holding
 from autograd.formula.parser import Statement, parse_statement
 from autograd.formula.program import CONSTANTS, Program, evaluate
 from autograd.formula.tokens import FormulaError, plain, statements
-from autograd.text import quoted, suggestion
+from autograd.wording.text import quoted, suggestion
 
 _LEIBNIZ = re.compile(r"(?:^|(?<=[;\n]))\s*[d∂](\w+)\s*/\s*[d∂](?=\w+\s*=)")
 

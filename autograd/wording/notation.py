@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from autograd import text
 from autograd.ops import Op
-from autograd.records import Record, Records
+from autograd.tracing.records import Record, Records
 from autograd.value import Value
+from autograd.wording import text
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula holds together
 MOST_TERMS = 6  # of a weighted sum, before the middle ones are left out

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.differences import EPS
 from autograd.check.report import Array
+from autograd.check.truth.differences import EPS
 from autograd.sweep import forward_order, local_derivatives
 from autograd.value import Value
 

@@ -9,8 +9,8 @@ from typing import Literal
 from autograd.handwritten import HandWritten
 from autograd.ops import Op
 from autograd.place import Place
-from autograd.text import visible
 from autograd.value import Constant, Value
+from autograd.wording.text import visible
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from autograd.text import Readable
-from autograd.tracing import Step, Trace, as_trace
+from autograd.tracing.passes import Step, Trace, as_trace
 from autograd.value import Value
+from autograd.wording.text import Readable
 
 
 class Stepper(Readable):

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any
 
-from autograd.explain import obstacle
-from autograd.notation import PRODUCT, UNICODE, Notation
-from autograd.text import Readable, counted, number, visible
-from autograd.tracing import Edge, Trace, as_trace
+from autograd.tracing.explain import obstacle
+from autograd.tracing.passes import Edge, Trace, as_trace
 from autograd.value import Value
+from autograd.wording.notation import PRODUCT, UNICODE, Notation
+from autograd.wording.text import Readable, counted, number, visible
 
 Leads = dict[Value, list[Edge]]  # for each node, the edges by which it leads to the target
 Hop = tuple[Value, Edge]

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from autograd import ops
 from autograd.handwritten import HandWritten
-from autograd.notation import PRODUCT, UNICODE, Notation
-from autograd.records import Record, Records
-from autograd.text import number, table
+from autograd.tracing.records import Record, Records
+from autograd.wording.notation import PRODUCT, UNICODE, Notation
+from autograd.wording.text import number, table
 
 if TYPE_CHECKING:
-    from autograd.tracing import Edge, Step
+    from autograd.tracing.passes import Edge, Step
 
 SATURATED = 1e-3  # a sigmoid is this flat beyond ±6.9, and a tanh beyond ±4.1
 

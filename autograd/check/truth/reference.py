@@ -10,13 +10,13 @@ import numpy as np
 
 from autograd import ops
 from autograd.check.calls import Function, Point, as_values, call, one_number
-from autograd.check.differences import EPS, Along, Slope, noise_level, slope
 from autograd.check.report import Array, Cause, entry_name
-from autograd.check.rounding import rounding_bound
+from autograd.check.truth.differences import EPS, Along, Slope, noise_level, slope
+from autograd.check.truth.rounding import rounding_bound
 from autograd.derivative import derivatives_as_values
 from autograd.sweep import chain_rule, forward_order
-from autograd.text import visible
 from autograd.value import Constant, Value
+from autograd.wording.text import visible
 
 MOST_ENTRIES_WITHOUT_ENGINE = 5_000
 

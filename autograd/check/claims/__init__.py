@@ -1,0 +1,1 @@
+"""Checking derivatives that are claimed in formula text."""

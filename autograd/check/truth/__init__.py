@@ -1,0 +1,1 @@
+"""The true gradient, and how far it can be trusted."""
