@@ -11,8 +11,8 @@ import numpy as np
 import nn
 from autograd import Value, trace
 from benchmarks.timing import duration, heading, medians, row
-from nn.dataset import read_dataset
-from nn.experiment import Experiment
+from nn.data.dataset import read_dataset
+from nn.data.experiment import Experiment
 
 SIZES = 100_000, 1_000_000
 

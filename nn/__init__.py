@@ -1,12 +1,12 @@
 """Neural networks on two paths that check each other: Values, and NumPy by hand."""
 
-from nn.crosscheck import cross_check
+from nn.check.crosscheck import cross_check
+from nn.check.grading import check_backprop
 from nn.files import load, save
-from nn.grading import check_backprop
-from nn.losses import loss
-from nn.optimizers import SGD, Adam
-from nn.scalar import MLP, Layer, Module, Neuron
-from nn.training import fit
+from nn.scalar.losses import loss
+from nn.scalar.network import MLP, Layer, Module, Neuron
+from nn.training.loop import fit
+from nn.training.optimizers import SGD, Adam
 from nn.vector.network import VectorMLP
 
 __all__ = [

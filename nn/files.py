@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from autograd.wording.text import quoted
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
-from nn.scalar import Network
+from nn.scalar.network import Network
 from nn.schema import Schema
 from nn.vector.network import VectorMLP
 

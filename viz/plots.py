@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from autograd.wording.text import shortened, visible
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
-from nn.scalar import Network
+from nn.scalar.network import Network
 from nn.vector.network import VectorMLP
 from viz import palette
 from viz.formats import checked_format

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from nn.architecture import Array, checked_sizes, layer_activations, look_up, starting_weights
-from nn.batch import as_batch, as_numbers, as_rows
 from nn.vector.activations import ACTIVATIONS
+from nn.vector.batch import as_batch, as_numbers, as_rows
 from nn.vector.losses import LOSSES, Loss
 
 if TYPE_CHECKING:
-    from nn.scalar import MLP
+    from nn.scalar.network import MLP
     from nn.schema import Schema
 
 MOST_PARAMETERS = 200_000_000
@@ -147,7 +147,7 @@ class VectorMLP:
 
     def to_scalar(self, *, fused: bool = True) -> MLP:
         """A copy on the scalar path."""
-        from nn.convert import to_scalar  # the one way out of this package
+        from nn.scalar.convert import to_scalar  # the one way out of this package
 
         return to_scalar(self.to_vector(), fused)
 

@@ -70,8 +70,8 @@ from viz.terminal import as_json, tell
 def train(data: str, wants_json: bool, plot: str | None, output: str | None, **given: Any) -> None:
     """Train a network on a CSV table, and score it on held-out rows."""
     import nn
-    from nn.dataset import read_dataset
-    from nn.experiment import Experiment
+    from nn.data.dataset import read_dataset
+    from nn.data.experiment import Experiment
     from viz.plots import FORMATS
 
     _check_targets([plot, output], [data])
@@ -137,7 +137,7 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
     Columns are matched by name, and any others are passed over.
     """
     from nn.atomic import write_atomically
-    from nn.dataset import read_inputs
+    from nn.data.dataset import read_inputs
     from viz.cli.networks import load_with_schema
     from viz.spreadsheet import predictions_csv
 

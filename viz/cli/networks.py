@@ -9,7 +9,7 @@ from autograd import Value
 from autograd.formula.program import parse_setting
 from autograd.wording.text import quoted, suggestion
 from nn.architecture import checked_sizes, count_parameters
-from nn.dataset import read_sample
+from nn.data.dataset import read_sample
 from nn.schema import Schema
 from nn.vector.losses import LOSSES
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from autograd.wording.text import quoted
 from nn.architecture import Array
-from nn.tables import Table
+from nn.data.tables import Table
 
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")

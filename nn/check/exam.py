@@ -10,7 +10,7 @@ import numpy as np
 from autograd.check.calls import as_floats
 from autograd.check.report import Cause, raised
 from nn.architecture import Array, layer_activations
-from nn.mistakes import CATALOGUE, TOO_EARLY, Mistake, Rules, replay
+from nn.check.mistakes import CATALOGUE, TOO_EARLY, Mistake, Rules, replay
 from nn.vector.losses import LOSSES
 from nn.vector.network import VectorMLP
 

@@ -11,7 +11,7 @@ from autograd.check.report import Cause, Finding, Report, worst_entries
 from autograd.check.verdict import check_tolerance
 from autograd.wording.text import listed
 from nn.architecture import checked_sizes, look_up
-from nn.exam import Backprop, Exam, Run
+from nn.check.exam import Backprop, Exam, Run
 from nn.vector.activations import ACTIVATIONS
 from nn.vector.losses import LOSSES
 

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograd import Op
-from nn import MLP, SGD, Adam, cross_check, fit, scalar
-from nn.losses import LOSSES
+from nn import MLP, SGD, Adam, cross_check, fit
+from nn.scalar import network as scalar
+from nn.scalar.losses import LOSSES
 from nn.vector import activations
 
 X = np.random.default_rng(0).normal(size=(6, 3))

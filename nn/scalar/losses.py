@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from autograd.place import Place
 from autograd.value import Constant, Value
 from nn.architecture import look_up
-from nn.batch import as_batch
-from nn.scalar import Network
+from nn.scalar.network import Network
+from nn.vector.batch import as_batch
 
 Values = Sequence[Value]
 

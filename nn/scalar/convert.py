@@ -6,7 +6,7 @@ import numpy as np
 
 from autograd import Value
 from nn.architecture import Array
-from nn.scalar import MLP, Network
+from nn.scalar.network import MLP, Network
 from nn.vector.network import VectorMLP
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nn.dataset import Dataset, read_dataset, read_inputs
+from nn.data.dataset import Dataset, read_dataset, read_inputs
 
 CLEAN = "a,b,kind\n1.5,-2,x\n0.25,3,y\n4,5.125,x\n6,7,y\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from autograd.sweep import chain_rule, forward_order
 from autograd.wording.text import Readable, table
-from nn import losses
 from nn.architecture import Array
-from nn.batch import as_batch
-from nn.convert import gradient_arrays
-from nn.scalar import Network
+from nn.scalar import losses
+from nn.scalar.convert import gradient_arrays
+from nn.scalar.network import Network
+from nn.vector.batch import as_batch
 from nn.vector.network import VectorMLP
 
 TOLERANCE = 1e-12

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nn import losses
 from nn.architecture import Array, look_up, whole
-from nn.batch import as_batch
-from nn.convert import copy_parameters, gradient_arrays
-from nn.optimizers import SGD, Adam
-from nn.scalar import Network
-from nn.starvation import starvation
+from nn.scalar import losses
+from nn.scalar.convert import copy_parameters, gradient_arrays
+from nn.scalar.network import Network
+from nn.training.optimizers import SGD, Adam
+from nn.training.starvation import starvation
+from nn.vector.batch import as_batch
 from nn.vector.losses import LOSSES
 from nn.vector.network import Gradients, VectorMLP
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from nn.architecture import Array
-from nn.crosscheck import CrossCheck, cross_check
-from nn.dataset import Dataset
-from nn.optimizers import SGD, Adam
-from nn.training import fit
+from nn.check.crosscheck import CrossCheck, cross_check
+from nn.data.dataset import Dataset
+from nn.training.loop import fit
+from nn.training.optimizers import SGD, Adam
 from nn.vector.losses import LOSSES
 from nn.vector.network import VectorMLP
 

@@ -11,9 +11,9 @@ import numpy as np
 from autograd.wording.text import counted, listed, quoted, suggestion
 from nn.architecture import Array
 from nn.atomic import PathLike
-from nn.cells import as_number, decimal_mark, numbers, parsed
+from nn.data.cells import as_number, decimal_mark, numbers, parsed
+from nn.data.tables import Table, name_key, read_table
 from nn.schema import Schema
-from nn.tables import Table, name_key, read_table
 
 MOST_NUMBERED_CLASSES = 20  # a target with more whole numbers than this is a quantity
 MOST_CLASSES = 1_000

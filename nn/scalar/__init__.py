@@ -1,0 +1,1 @@
+"""The scalar path: networks and losses made of Values."""
