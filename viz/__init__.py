@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viz.diagram import draw, draw_dot
-    from viz.page import stepper
+    from viz.diagram.drawing import draw, draw_dot
+    from viz.documents.worked import handout
+    from viz.page.build import stepper
     from viz.plots import plot_training
-    from viz.progress import progress_bar
-    from viz.worked import handout
+    from viz.terminal.progress import progress_bar
 
 __all__ = ["draw", "draw_dot", "handout", "plot_training", "progress_bar", "stepper"]
 

@@ -13,7 +13,7 @@ from nn.atomic import PathLike, write_atomically
 from nn.scalar.network import Network
 from nn.vector.network import VectorMLP
 from viz import palette
-from viz.formats import checked_format
+from viz.output import checked_format
 
 FORMATS = ["svg", "png", "pdf"]
 MARKERS = "os^DvP<X>"

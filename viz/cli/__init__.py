@@ -10,7 +10,7 @@ from autograd.wording.text import visible
 from viz.cli.demo import demo
 from viz.cli.graphs import check, draw, step, why
 from viz.cli.models import predict, train
-from viz.terminal import prepare_streams, tell
+from viz.terminal.listing import prepare_streams, tell
 
 
 class _Commands(click.Group):

@@ -6,8 +6,8 @@ import viz
 from autograd import Value, trace
 from autograd.ops import weighted_sum
 from autograd.wording.text import table
-from viz import terminal
 from viz.cli.graphs import wrote
+from viz.terminal import listing as terminal
 
 INPUTS = {
     "i1": 0.05, "i2": 0.10, "t1": 0.01, "t2": 0.99,

@@ -9,11 +9,11 @@ import autograd
 import viz
 from autograd.tracing.paths import unconnected
 from autograd.wording.text import listed
-from viz import terminal
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, read_program, takes_subject
-from viz.formats import checked_format
-from viz.interactive import step_through
+from viz.output import checked_format
+from viz.terminal import listing as terminal
+from viz.terminal.interactive import step_through
 
 _view = click.option(
     "--view",

@@ -10,8 +10,8 @@ import viz
 from autograd.wording.text import counted, listed, number, quoted, table
 from viz.cli import options
 from viz.cli.graphs import wrote
-from viz.formats import checked_format
-from viz.terminal import as_json, tell
+from viz.output import checked_format
+from viz.terminal.listing import as_json, tell
 
 
 @click.command()
@@ -139,7 +139,7 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
     from nn.atomic import write_atomically
     from nn.data.dataset import read_inputs
     from viz.cli.networks import load_with_schema
-    from viz.spreadsheet import predictions_csv
+    from viz.documents.spreadsheet import predictions_csv
 
     _check_targets([output], [model, data])
     net, schema = load_with_schema(model)

@@ -11,10 +11,11 @@ import pytest
 import viz
 from autograd import Value, trace, why
 from nn import MLP, loss
-from viz import palette, render
-from viz.diagram import sample_view
-from viz.views.network import passes
-from viz.views.scene import moment
+from viz import palette
+from viz.diagram import render
+from viz.diagram.drawing import sample_view
+from viz.diagram.views.network import passes
+from viz.diagram.views.scene import moment
 
 
 def svg(diagram):

@@ -14,11 +14,11 @@ from autograd.wording.notation import UNICODE
 from autograd.wording.text import number
 from nn.atomic import PathLike, write_atomically
 from viz import palette
-from viz.diagram import sample_view
-from viz.dot import digraph
-from viz.views.network import passes
-from viz.views.scalar import scalar_view
-from viz.views.scene import Moment, Scene, moment
+from viz.diagram.dot import digraph
+from viz.diagram.drawing import sample_view
+from viz.diagram.views.network import passes
+from viz.diagram.views.scalar import scalar_view
+from viz.diagram.views.scene import Moment, Scene, moment
 
 MOST_EDGES = 100_000
 

@@ -5,9 +5,9 @@ Each weight has a row, and above it runs a lane for the input that it multiplies
 
 from autograd import Value
 from autograd.wording.text import width
-from viz.views.network import Unit
-from viz.views.scalar import node_box
-from viz.views.scene import Box, Line, Link, Moment, Point, Scene
+from viz.diagram.views.network import Unit
+from viz.diagram.views.scalar import node_box
+from viz.diagram.views.scene import Box, Line, Link, Moment, Point, Scene
 
 # In points, for 16 pt text in the widest font that it is likely to get.
 PLAIN_CHARACTER, BOLD_CHARACTER, LINE_HEIGHT = 8.8, 9.4, 19

@@ -8,7 +8,7 @@ from autograd import Trace, Value
 from autograd.place import Place
 from autograd.tracing.records import Records
 from autograd.wording.text import listed
-from viz.views.scene import Hop
+from viz.diagram.views.scene import Hop
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from autograd.tracing.explain import equation, explain
 from autograd.tracing.passes import as_trace
 from autograd.wording.text import natural
 from nn.atomic import PathLike, write_atomically
-from viz.formats import checked_format
-from viz.latex import LATEX
+from viz.documents.latex import LATEX
+from viz.output import checked_format
 
 MOST_EDGES = 5_000
 ROWS_IN_A_BLOCK = 40  # TeX holds a whole alignment in memory

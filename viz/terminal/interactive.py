@@ -12,7 +12,7 @@ from autograd import Step, Stepper, Trace
 from autograd.tracing.explain import explain
 from autograd.wording.notation import Notation
 from autograd.wording.text import visible, width
-from viz.terminal import forward_pass, gradients, results
+from viz.terminal.listing import forward_pass, gradients, results
 
 PROMPT = "[n]ext  [b]ack  [j]ump  [e]nd  [g]radients  [h]elp  [q]uit"
 HELP = """\

@@ -6,9 +6,9 @@ from itertools import pairwise, zip_longest
 from autograd import Value
 from autograd.wording.text import counted, number
 from viz import palette
-from viz.views.network import Pass, Unit
-from viz.views.opened import sized
-from viz.views.scene import Box, Line, Link, Moment, Scene
+from viz.diagram.views.network import Pass, Unit
+from viz.diagram.views.opened import sized
+from viz.diagram.views.scene import Box, Line, Link, Moment, Scene
 
 MOST_ROWS = 16
 GAP, BAR, NUMBER, NARROWEST = 12, 260, 76, 340  # in points

@@ -12,9 +12,9 @@ from typing import TypeVar
 from autograd import Value
 from autograd.wording.text import number, width
 from viz import palette
-from viz.views.network import Pass, Unit
-from viz.views.opened import Opened, sized
-from viz.views.scene import Box, Line, Link, Moment, Point, Scene, sign_key
+from viz.diagram.views.network import Pass, Unit
+from viz.diagram.views.opened import Opened, sized
+from viz.diagram.views.scene import Box, Line, Link, Moment, Point, Scene, sign_key
 
 Item = TypeVar("Item")
 

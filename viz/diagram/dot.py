@@ -6,8 +6,8 @@ from typing import Any
 
 from autograd.wording.text import visible
 from viz import palette
-from viz.render import Digraph
-from viz.views.scene import Box, Link, Moment, Point, Scene
+from viz.diagram.render import Digraph
+from viz.diagram.views.scene import Box, Link, Moment, Point, Scene
 
 FONT = {
     "fontname": "Arial,Liberation Sans,Helvetica,sans-serif",

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from autograd import Trace, Value
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
-from viz.views.network import Pass
-from viz.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
+from viz.diagram.views.network import Pass
+from viz.diagram.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
 
 MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them
 NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6

@@ -1,0 +1,1 @@
+"""Pictures: a view makes a Scene, the Scene becomes DOT, and Graphviz draws it."""

@@ -1,0 +1,1 @@
+"""Files to print or hand out: LaTeX, Markdown and CSV."""
