@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 __all__ = ["draw", "draw_dot", "handout", "plot_training", "progress_bar", "stepper"]
 
 _MODULES = {
-    "draw": "diagram",
-    "draw_dot": "diagram",
-    "handout": "worked",
+    "draw": "diagram.drawing",
+    "draw_dot": "diagram.drawing",
+    "handout": "documents.worked",
     "plot_training": "plots",
-    "progress_bar": "progress",
-    "stepper": "page",
+    "progress_bar": "terminal.progress",
+    "stepper": "page.build",
 }
 
 

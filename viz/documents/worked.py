@@ -107,6 +107,6 @@ def _latex(sections: list[Section]) -> str:
     foreign = sorted(ord(c) for c in set(body) if not c.isascii() and c not in "àáäçèéíñóöúüßÄÖÜ")
     fallbacks = "".join(f"  \\DeclareUnicodeCharacter{{{c:04X}}}{{[U+{c:04X}]}}\n" for c in foreign)
     before, between, after = (
-        (resources.files("viz") / "worked.tex").read_text("utf-8").split("%%%\n")
+        (resources.files("viz.documents") / "worked.tex").read_text("utf-8").split("%%%\n")
     )
     return before + fallbacks + between + body + "\n" + after

@@ -67,7 +67,7 @@ def stepper(root: Value | Trace, *, sample: int | None = None) -> Page:
 
 
 def _asset(name: str) -> str:
-    return (resources.files("viz") / "web" / name).read_text(encoding="utf-8")
+    return (resources.files("viz.page") / "web" / name).read_text(encoding="utf-8")
 
 
 def _nodes(trace: Trace) -> list[dict[str, Any]]:
