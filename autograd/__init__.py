@@ -7,25 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from autograd.derivative import grad
+from autograd.op import Op
 from autograd.ops import (
-    Op,
+    atan,
     cos,
+    cosh,
     dot,
     exp,
+    gelu,
+    leaky_relu,
     log,
+    log1p,
     maximum,
     minimum,
     relu,
     sigmoid,
     sin,
+    sinh,
     softplus,
     sqrt,
     step,
+    tan,
     tanh,
 )
-from autograd.tracing.passes import Edge, Step, Trace, trace
+from autograd.tracing.passes import Trace, trace
 from autograd.tracing.paths import why
 from autograd.tracing.stepper import Stepper
+from autograd.tracing.steps import Edge, Step
 from autograd.value import Value
 
 if TYPE_CHECKING:
@@ -41,20 +49,27 @@ __all__ = [
     "Trace",
     "Value",
     "assert_gradient",
+    "atan",
     "check_gradient",
     "cos",
+    "cosh",
     "dot",
     "exp",
+    "gelu",
     "grad",
+    "leaky_relu",
     "log",
+    "log1p",
     "maximum",
     "minimum",
     "relu",
     "sigmoid",
     "sin",
+    "sinh",
     "softplus",
     "sqrt",
     "step",
+    "tan",
     "tanh",
     "trace",
     "why",

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from autograd import ops
 from autograd.floats import real
+from autograd.op import Op
 from autograd.sweep import chain_rule, forward_order, local_derivatives
 from autograd.value import Constant, Value
 
@@ -19,6 +22,8 @@ def grad(f: Callable[..., Any]) -> Callable[..., Any]:
         # A node of its own for each call keeps nested derivatives from being confused.
         variable = ops.linear(x) if isinstance(x, Value) else Value(x)
         out = f(variable, *args, **kwargs)
+        if isinstance(out, np.ndarray) and out.size == 1:  # as np.where gives
+            out = out.item()
         slope: Value | float = 0.0
         if isinstance(out, Value):
             order = _made_from(variable, forward_order(out))
@@ -34,15 +39,15 @@ def grad(f: Callable[..., Any]) -> Callable[..., Any]:
 
 def derivatives_as_values(node: Value, upstream: object) -> Sequence[Value | float]:
     """Run the node's rule on the nodes themselves, which records the derivative as a graph."""
-    rule = node._rule
-    if not isinstance(rule, ops.Op):
+    op = node._rule
+    if not isinstance(op, Op):
         raise TypeError(
             f"grad cannot differentiate the hand-written _backward of {node._op or 'a node'!r}: "
             "declare it with Op(name, forward, partials)"
         )
-    if rule.gate:  # open or shut, it stays so nearby: its derivatives are constants
+    if op.gate:  # open or shut, it stays so nearby: its derivatives are constants
         return local_derivatives(node, 1.0)
-    return rule.partials(node, *[x.data if type(x) is Constant else x for x in node._prev])
+    return op.partials(node, *[x.data if type(x) is Constant else x for x in node._prev])
 
 
 def _made_from(variable: Value, order: list[Value]) -> list[Value]:

@@ -9,6 +9,9 @@ import numpy as np
 
 REAL = (float, int, Real, Decimal, np.bool_)
 
+LN2, LN10 = math.log(2), math.log(10)
+LEAK = 0.01  # the slope of a leaky ReLU below 0
+
 
 def real(number: object) -> float:
     """Every real number becomes a float on entry, so `uint8` cannot wrap round later."""
@@ -22,6 +25,27 @@ def real(number: object) -> float:
 def exp(x: float) -> float:
     try:
         return math.exp(x)
+    except OverflowError:
+        return math.inf
+
+
+def expm1(x: float) -> float:
+    try:
+        return math.expm1(x)
+    except OverflowError:
+        return math.inf
+
+
+def sinh(x: float) -> float:
+    try:
+        return math.sinh(x)
+    except OverflowError:
+        return math.copysign(math.inf, x)
+
+
+def cosh(x: float) -> float:
+    try:
+        return math.cosh(x)
     except OverflowError:
         return math.inf
 
@@ -46,6 +70,26 @@ def softplus(x: float) -> float:
 
 def relu(x: float) -> float:
     return 0.0 if x <= 0 else x
+
+
+def leaky_relu(x: float) -> float:
+    return LEAK * x if x <= 0 else x
+
+
+def gelu(x: float) -> float:
+    return 0.0 if x == -math.inf else x * normal_cdf(x)
+
+
+def normal_cdf(x: float) -> float:
+    return math.erfc(-x / math.sqrt(2)) / 2  # (1 + erf)/2 would lose the lower tail
+
+
+def normal_pdf(x: float) -> float:
+    return math.exp(-x * x / 2) / math.sqrt(2 * math.pi)
+
+
+def logaddexp(a: float, b: float) -> float:
+    return a + LN2 if a == b else maximum(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
 def step(x: float) -> float:
@@ -80,8 +124,8 @@ def weighted_sum(*operands: float) -> float:
 
 
 def monomial(c: float, a: float, b: float) -> float:
-    """c·aᵇ for use in derivatives: it never raises, and c = 0 gives 0 whatever aᵇ is."""
-    if c == 0:
+    """c·aᵇ for use in derivatives: it never raises, and a factor that is exactly 0 beats an inf."""
+    if c == 0 or (a == 0 and b > 0 and math.isinf(c)):
         return 0.0
     try:
         return c * power(a, b)
@@ -92,7 +136,7 @@ def monomial(c: float, a: float, b: float) -> float:
 
 
 def times_log(c: float, a: float) -> float:
-    """c·log(a), on the same terms as `monomial`."""
+    """c·log(a), which never raises either."""
     if a > 0:
         return c * math.log(a)
     if a == 0:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from autograd.ops import Op
-    from autograd.value import Value
+from autograd.op import Op
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +18,10 @@ class HandWritten:
     closure: Callable[[], None] | None = None
     gate = False
 
-    def measure(self, node: Value, upstream: float) -> list[float]:
+    def stops(self, local: float) -> bool:
+        return False
+
+    def measure(self, node: Any, upstream: float) -> list[float]:
         """Find the local derivatives by running the closure, then put every `.grad` back.
 
         It is given the real upstream gradient where that can be divided out again, so that a
@@ -44,12 +45,12 @@ class HandWritten:
                 value.grad = grad
 
 
-def push(node: Value, rule: Op | HandWritten | None) -> None:
+def push(node: Any, op: Op | HandWritten | None) -> None:
     """What `node._backward()` does: pass `node.grad` one step back, into its inputs' `.grad`."""
-    if isinstance(rule, HandWritten):
-        if rule.closure:
-            rule.closure()
-    elif rule:
-        for source, local in zip(node._prev, rule.partials(*node._floats)):
-            if not (rule.gate and local == 0):
+    if isinstance(op, HandWritten):
+        if op.closure:
+            op.closure()
+    elif op:
+        for source, local in zip(node._prev, op.partials(*node._floats)):
+            if not op.stops(local):
                 source.grad += node.grad * local

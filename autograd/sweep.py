@@ -5,25 +5,31 @@ Every other is a sum over the node's uses: the user's adjoint (`upstream`) times
 of that one use (`local`). Walking the forward pass in reverse finishes each sum before it is read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, TypeVar
 
 from autograd.handwritten import HandWritten
 
-if TYPE_CHECKING:
-    from autograd.value import Value
+
+class Node(Protocol):
+    """What the sweep reads of a Value."""
+
+    _rule: Any  # the op that made it
+    _prev: tuple[Any, ...]  # its inputs
+    _floats: tuple[float, ...]  # its result, then its operands
 
 
-def forward_order(*roots: Value) -> list[Value]:
+N = TypeVar("N", bound=Node)
+
+
+def forward_order(*roots: N) -> list[N]:
     """The inner nodes behind the roots, each after its inputs: a topological sort.
 
     This is a depth-first search with a stack of its own, so depth has no limit.
     """
-    order: list[Value] = []
-    seen: set[Value] = set()
-    path: list[Value] = []  # from a root down to the node that is being visited
+    order: list[N] = []
+    seen: set[N] = set()
+    path: list[N] = []  # from a root down to the node that is being visited
     unvisited = [iter(roots)]  # the roots that are left, then each of the path's inputs
     while unvisited:
         for source in unvisited[-1]:
@@ -39,32 +45,30 @@ def forward_order(*roots: Value) -> list[Value]:
     return order
 
 
-def local_derivatives(node: Value, upstream: float) -> Sequence[float]:
+def local_derivatives(node: Node, upstream: float) -> Sequence[float]:
     """The node's derivative with respect to each of its inputs."""
-    rule: Any = node._rule
-    return (
-        rule.measure(node, upstream) if type(rule) is HandWritten else rule.partials(*node._floats)
-    )
+    op = node._rule
+    return op.measure(node, upstream) if type(op) is HandWritten else op.partials(*node._floats)
 
 
 def chain_rule(
-    root: Value,
-    order: Sequence[Value],
-    derivatives: Callable[[Value, Any], Sequence[Any]] = local_derivatives,
-    watch: Callable[[Value, float, float], None] | None = None,
-) -> dict[Value, Any]:
+    root: N,
+    order: Sequence[N],
+    derivatives: Callable[[N, Any], Sequence[Any]] = local_derivatives,
+    watch: Callable[[N, float, float], None] | None = None,
+) -> dict[N, Any]:
     """The adjoint of every node that a gradient reaches. No `.grad` is changed.
 
     `watch(node, contribution, total)` is told of each edge that passes something.
     """
-    adjoints: dict[Value, Any] = {root: 1.0}
+    adjoints: dict[N, Any] = {root: 1.0}
     for node in reversed(order):
         upstream = adjoints.get(node)
         if upstream is None:  # every path from the root to here is shut
             continue
-        gate = node._rule.gate  # type: ignore[union-attr]
+        op = node._rule
         for source, local in zip(node._prev, derivatives(node, upstream)):
-            if gate and local == 0:
+            if op.gate and op.stops(local):
                 continue
             adjoints[source] = adjoints.get(source, 0.0) + upstream * local
             if watch:

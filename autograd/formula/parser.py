@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from autograd import ops
 from autograd.formula.tokens import Token
+from autograd.op import Op
 from autograd.wording.text import counted, quoted, suggestion
 
 MOST_NESTING = 100
@@ -45,7 +46,7 @@ _INFIX = {"+": ops.add, "-": ops.sub, "*": ops.mul, "/": ops.div}
 class Instruction(NamedTuple):
     """Push a number, push a name's value, or apply an op to the top of the stack."""
 
-    action: float | str | ops.Op
+    action: float | str | Op
     token: Token
 
 
@@ -55,7 +56,7 @@ class Statement(NamedTuple):
     start: Token
 
 
-def arity(op: ops.Op) -> int:
+def arity(op: Op) -> int:
     return op.partials.__code__.co_argcount - 1
 
 
@@ -85,7 +86,7 @@ class _Parser:
         self.position += 1
         return self.tokens[self.position - 1]
 
-    def emit(self, action: float | str | ops.Op, token: Token) -> None:
+    def emit(self, action: float | str | Op, token: Token) -> None:
         self.code.append(Instruction(action, token))
 
     def sum(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from autograd import ops
 from autograd.formula.parser import FUNCTIONS, Instruction, Statement, arity, parse_statement
 from autograd.formula.tokens import FormulaError, statements
+from autograd.op import Op
 from autograd.value import Constant, Value
 from autograd.wording.text import quoted, suggestion
 
@@ -96,7 +97,7 @@ def parse(text: str, settings: Iterable[str] = ()) -> Program:
 def evaluate(statement: Statement, scope: Mapping[str, Value | float]) -> Value | float:
     stack: list[Any] = []
     for action, token in statement.code:
-        if isinstance(action, ops.Op):
+        if isinstance(action, Op):
             operands = slice(-arity(action), None)
             try:
                 stack[operands] = [action(*stack[operands])]

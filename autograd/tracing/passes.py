@@ -8,52 +8,10 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 
 from autograd.sweep import chain_rule, forward_order, local_derivatives
-from autograd.tracing.explain import explain
 from autograd.tracing.records import Records, record_all
-from autograd.value import Constant, Value
+from autograd.tracing.steps import Edge, Pass, Step
+from autograd.value import Constant, Value, inputs_of, op_of
 from autograd.wording.text import Readable, quoted, suggestion
-
-
-@dataclass(frozen=True, slots=True)
-class Edge:
-    """One use of the chain rule: `contribution` is the step's gradient times `local`."""
-
-    input: Value
-    local: float
-    contribution: float
-    total: float  # the input's gradient so far
-    before: float | None  # its total before this edge, if another path came first
-    operand: int  # which of the node's operands this is, from 0
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Step(Readable):
-    """One node hands its finished gradient on to its inputs. `str(step)` explains it."""
-
-    node: Value
-    grad: float
-    edges: tuple[Edge, ...]  # none for constants
-    number: int  # from 1
-    reached: bool  # False behind a gate that is shut
-    first_overflow: bool  # the first inf or nan of the backward pass arises here
-    _pass: _Pass = field(repr=False)
-
-    @property
-    def name(self) -> str:
-        return self._pass.records[self.node].name
-
-    def __str__(self) -> str:
-        return str(explain(self))
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Pass:
-    """What the steps share. They do not hold the Trace itself, which would be a cycle."""
-
-    root: Value
-    records: Records
-    length: int
-    overflow: Value | None  # the first node whose value is inf or nan
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -112,7 +70,7 @@ def trace(root: Value) -> Trace:
 
     records = MappingProxyType(record_all(root, order, chain_rule(root, order, remember, watch)))
     overflow = next((node for node, r in records.items() if not math.isfinite(r.data)), None)
-    shared = _Pass(root, records, len(order), overflow)
+    shared = Pass(root, records, len(order), overflow)
     totals: dict[Value, float] = {}
     steps: list[Step] = []
     finite = True
@@ -133,10 +91,10 @@ def _edges(
     totals: dict[Value, float],
 ) -> Iterator[Edge]:
     """The edges that the sweep took, with its own numbers, and those that it found shut."""
-    taken = iter(passed)
-    for operand, (source, local) in enumerate(zip(node._prev, locals_)):
+    taken, op = iter(passed), op_of(node)
+    for operand, (source, local) in enumerate(zip(inputs_of(node), locals_)):
         before = totals.get(source)
-        shut = not passed or (node._rule and node._rule.gate and local == 0)
+        shut = not passed or (op and op.stops(local))
         contribution, total = (0.0, before or 0.0) if shut else next(taken)
         if type(source) is not Constant:
             totals[source] = total

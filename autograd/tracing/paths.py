@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any
 
-from autograd.tracing.explain import obstacle
-from autograd.tracing.passes import Edge, Trace, as_trace
+from autograd.algebra.terms import Number
+from autograd.tracing.passes import Trace, as_trace
+from autograd.tracing.steps import Edge, obstacle
 from autograd.value import Value
+from autograd.wording.explanations import Note, Remark
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
 from autograd.wording.text import Readable, counted, number, visible
 
@@ -43,15 +45,18 @@ class Why(Readable):
 
     def written(self, notation: Notation) -> str:
         records = self.trace.records
-        root = records[self.trace.root]
+        root = records[self.trace.root].symbol
         name = self.name
         if self.paths and self.paths[0].hops:
-            name = notation.name(records[self.paths[0].hops[-1][1].input])
+            name = notation.name(records[self.paths[0].hops[-1][1].input].symbol)
         heading = f"{notation.partial.format(notation.name(root), name)} = {number(self.grad)}"
         lines = [f"{heading}, the sum over {counted(self.count, 'path')}"]
         for place, path in enumerate(self.paths, 1):
-            names = (notation.derivative(records[n], records[e.input]) for n, e in path.hops)
-            factors = (notation.bound(notation.numeral(e.local), PRODUCT) for _, e in path.hops)
+            names = (
+                notation.derivative(records[n].symbol, records[e.input].symbol)
+                for n, e in path.hops
+            )
+            factors = (notation.write(Number(e.local), PRODUCT) for _, e in path.hops)
             lines += [
                 "",
                 f"  path {place}: {number(path.product)}",
@@ -107,7 +112,7 @@ def _score(edge: Edge, rest: float) -> float:
 
 def _product(trace: Trace, hops: tuple[Hop, ...]) -> float:
     for node, edge in hops:
-        if edge.local == 0 and (rule := trace.records[node].rule) and rule.gate:
+        if (op := trace.records[node].op) and op.stops(edge.local):
             return 0.0
     return math.prod((edge.local for _, edge in hops), start=1.0)
 
@@ -159,6 +164,6 @@ def _cause_of_zero(trace: Trace, leads: Leads, largest: Path, best: float) -> st
             if edge.local != 0:
                 open_.add(edge.input)
             else:
-                cause = obstacle(record, edge) or "the local derivative is 0"
-                causes.append(f"at {record.name}, {cause.partition(', so')[0]}")
+                note = obstacle(record, edge) or Note(Remark.ZERO)
+                causes.append(f"at {record.name}, {note.cause}")
     return "; ".join(causes[:4]) + (f"; and {len(causes) - 4} more" if len(causes) > 4 else "")

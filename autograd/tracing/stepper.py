@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from autograd.tracing.passes import Step, Trace, as_trace
+from autograd.tracing.passes import Trace, as_trace
+from autograd.tracing.steps import Step
 from autograd.value import Value
 from autograd.wording.text import Readable
 

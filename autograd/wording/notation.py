@@ -1,17 +1,12 @@
-"""Writing nodes and their derivatives as formulas, in the user's own names.
+"""Writing terms as text, with only the brackets that they need."""
 
-There is no second table of rules here. To print a derivative, the op's partials are run on
-named stand-ins, and the little graph that this records is read back as text.
-"""
-
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from autograd.ops import Op
-from autograd.tracing.records import Record, Records
-from autograd.value import Value
+from autograd import ops
+from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term
+from autograd.op import Op
 from autograd.wording import text
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula holds together
@@ -35,8 +30,8 @@ class Form(NamedTuple):
 class Notation:
     """One way to write mathematics: for a terminal, for ASCII, or for LaTeX."""
 
-    forms: Mapping[str, Form]
-    name: Callable[[Record], str]
+    forms: Mapping[object, Form]  # by the op itself: a user's op may have any name
+    name: Callable[[Symbol], str]
     function: Callable[[str], str] = text.visible
     number: Callable[[float], str] = text.number
     partial: str = "∂{}/∂{}"
@@ -44,104 +39,82 @@ class Notation:
     dot: str = "·"
     cross: str = "×"
     ellipsis: str = "…"
+    over_square: str | None = "{}/{}²"
+
+    def write(self, term: Term, needed: int = SUM) -> str:
+        return self.bound(self.formula(term), needed)
+
+    def derivative(self, of: Symbol, by: Symbol) -> str:
+        return self.partial.format(self.write(of, ATOM), self.write(by, ATOM))
 
     def bound(self, formula: Formula, needed: int) -> str:
         return formula.text if formula.binding >= needed else self.brackets.format(formula.text)
 
-    def numeral(self, x: float) -> Formula:
-        written = self.number(x)
-        return Formula(written, SUM if x < 0 else PRODUCT if self.cross in written else ATOM)
+    def formula(self, term: Term) -> Formula:
+        match term:
+            case Number(x):
+                written = self.number(x)
+                return Formula(
+                    written, SUM if x < 0 else PRODUCT if self.cross in written else ATOM
+                )
+            case Symbol(name):  # a label such as `a*b + c` binds as loosely as it reads
+                signs = set(name)
+                binding = SUM if signs & set("+-−") else PRODUCT if signs & set("*/·×^") else ATOM
+                return Formula(self.name(term), binding)
+            case Derivative(of, by):
+                return Formula(self.derivative(of, by))
+            case Call(ops.div, (a, Call(ops.power, (Symbol(place=None) as b, Number(2))))) if (
+                self.over_square
+            ):
+                sides = self.write(a, PRODUCT), self.write(b, ATOM)
+                return Formula(self.over_square.format(*sides), PRODUCT)
+            case Call(ops.weighted_sum, operands):
+                return self._weighted_sum(operands)
+            case Call(op, operands):
+                return self._call(op, operands)
+        raise TypeError(f"cannot write {term!r}")
 
-    def mention(self, record: Record) -> Formula:
-        """A node's name. A label such as `a*b + c` binds as loosely as it reads."""
-        if not record.name:
-            return self.numeral(record.data)
-        signs = set(record.name)
-        binding = SUM if signs & set("+-−") else PRODUCT if signs & set("*/·×^") else ATOM
-        return Formula(self.name(record), binding)
-
-    def derivative(self, of: Record, by: Record) -> str:
-        return self.partial.format(*(self.bound(self.mention(r), ATOM) for r in (of, by)))
-
-    def call(self, op: str, operands: Sequence[Formula]) -> Formula:
-        """An op applied to its operands, with only the brackets that it needs."""
+    def _call(self, op: object, operands: Sequence[Term]) -> Formula:
         form = self.forms.get(op)
         if form and len(form.needs) == len(operands):
-            parts = map(self.bound, operands, form.needs)
-            return Formula(form.template.format(*parts), form.binding)
-        if op == "dot":
-            n = len(operands) // 2
-            terms = [self.call("*", pair).text for pair in zip(operands[:n], operands[n:])]
-            if n > MOST_TERMS:
-                terms[2:-1] = [self.ellipsis]
-            return Formula(" + ".join(terms + [bias.text for bias in operands[2 * n :]]), SUM)
-        arguments = ", ".join(operand.text for operand in operands)
-        return Formula(self.function(op or "f") + self.brackets.format(arguments))
+            return Formula(
+                form.template.format(*map(self.write, operands, form.needs)), form.binding
+            )
+        name = op.name if isinstance(op, Op) else str(op)
+        arguments = ", ".join(map(self.write, operands))
+        return Formula(self.function(name or "f") + self.brackets.format(arguments))
 
-    def definition(self, record: Record, records: Records) -> str:
-        """How an inner node was made: `sigmoid(z)`."""
-        operands = [self.mention(records[source]) for source in record.inputs]
-        return self.call(record.rule.name if record.rule else "", operands).text
-
-    def rules(self, record: Record, records: Records) -> list[Formula]:
-        """The node's derivative with respect to each input: `a·(1 - a)`."""
-        inputs = [records[source] for source in record.inputs]
-        try:
-            return self._run_partials(record, inputs)
-        except (ArithmeticError, AttributeError, TypeError, ValueError):  # not written in ops
-            return [Formula(self.derivative(record, source)) for source in inputs]
-
-    def _run_partials(self, record: Record, inputs: list[Record]) -> list[Formula]:
-        op = record.rule
-        if not isinstance(op, Op):
-            raise TypeError("a closure has no formula")
-        known: dict[Value, Formula] = {}
-
-        def stand_in(original: Record) -> Value | float:
-            if not original.name:
-                return original.data  # stays a number, so that 2 - 1 is worked out
-            value = Value(math.nan if op.textbook else original.data)  # nan is in every domain
-            known[value] = self.mention(original)
-            return value
-
-        def read(value: Value | float) -> Formula:
-            if not isinstance(value, Value):
-                return self.numeral(value)
-            if value in known:
-                return known[value]
-            if not value._prev:
-                return self.numeral(value.data)
-            operands = [read(source) for source in value._prev]
-            if value._op == "**" and operands[1] == self.numeral(1):
-                return operands[0]
-            return self.call(value._op, operands)
-
-        return [
-            read(rule) for rule in (op.textbook or op.partials)(*map(stand_in, [record, *inputs]))
-        ]
+    def _weighted_sum(self, operands: Sequence[Term]) -> Formula:
+        n = len(operands) // 2
+        shown = range(n) if n <= MOST_TERMS else [0, 1, n - 1]
+        terms = [self._call(ops.mul, (operands[i], operands[n + i])).text for i in shown]
+        if n > MOST_TERMS:
+            terms.insert(2, self.ellipsis)
+        return Formula(" + ".join(terms + [self.write(bias) for bias in operands[2 * n :]]), SUM)
 
 
 UNICODE = Notation(
     forms={
-        "+": Form("{} + {}", SUM, (SUM, PRODUCT)),
-        "-": Form("{} - {}", SUM, (SUM, PRODUCT)),
-        "*": Form("{}·{}", PRODUCT, (PRODUCT, PRODUCT)),
-        "/": Form("{}/{}", PRODUCT, (PRODUCT, POWER)),
-        "**": Form("{}^{}", POWER, (ATOM, ATOM)),
-        "neg": Form("-{}", SUM, (PRODUCT,)),
-        "linear": Form("{}", ATOM, (ATOM,)),
-        "positive": Form("[{} > 0]", ATOM, (SUM,)),
-        "wins": Form("[{} > {}]", ATOM, (SUM, SUM)),
+        ops.add: Form("{} + {}", SUM, (SUM, PRODUCT)),
+        ops.sub: Form("{} - {}", SUM, (SUM, PRODUCT)),
+        ops.mul: Form("{}·{}", PRODUCT, (PRODUCT, PRODUCT)),
+        ops.div: Form("{}/{}", PRODUCT, (PRODUCT, POWER)),
+        ops.power: Form("{}^{}", POWER, (ATOM, ATOM)),
+        ops.neg: Form("-{}", SUM, (PRODUCT,)),
+        ops.linear: Form("{}", ATOM, (ATOM,)),
+        ops.positive: Form("[{} > 0]", ATOM, (SUM,)),
+        ops.wins: Form("[{} > {}]", ATOM, (SUM, SUM)),
     },
-    name=lambda record: record.shown,
+    name=lambda symbol: symbol.shown,
 )
 
 ASCII = replace(
     UNICODE,
-    forms={**UNICODE.forms, "*": Form("{}*{}", PRODUCT, (PRODUCT, PRODUCT))},
-    name=lambda record: record.name,
+    forms={**UNICODE.forms, ops.mul: Form("{}*{}", PRODUCT, (PRODUCT, PRODUCT))},
+    name=lambda symbol: symbol.name,
     partial="d{}/d{}",
     dot="*",
     cross="*",
     ellipsis="...",
+    over_square=None,
 )

@@ -4,7 +4,6 @@ import difflib
 import html
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -75,10 +74,9 @@ def width(text: str) -> int:
     """Columns on a terminal: 权 takes two, and a combining accent none."""
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
-    )
+    from wcwidth import wcswidth  # slow to load, and most text is ASCII
+
+    return int(wcswidth(visible(text)))
 
 
 def table(rows: Sequence[Sequence[str]], indent: str = "  ") -> str:

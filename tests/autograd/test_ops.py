@@ -13,6 +13,8 @@ from autograd import Op, Value, dot, grad, maximum, minimum, ops, relu, sigmoid,
 ANY = [-700, -40, -3, -0.4, -1e-9, 1e-9, 0.7, 5, 40, 700]
 POSITIVE = [1e-150, 1e-5, 0.3, 1, 7, 1e12, 1e150]
 FEW = [-3, -1e-7, 0.5, 1e9]
+INSIDE = [-0.999999, -0.4, 1e-9, 0.7]
+BELL = [-30, *ANY[2:-2], 30]
 OTHER = [-2, 0.25, 1e7]
 
 # op: (reference, the samples of each input)
@@ -38,6 +40,21 @@ TABLE = {
     ops.minimum: (min, FEW, OTHER),
     ops.power: (lambda a, b: a**b, [1e-9, 0.5, 3, 1e9], [-7, -0.5, 0, 1, 2, 12.5]),
     ops.weighted_sum: (lambda u, v, x, y, b: u * x + v * y + b, FEW, [2], OTHER, [3], [0.1]),
+    ops.tan: (mp.tan, [*ANY, 1e12]),
+    ops.atan: (mp.atan, [*ANY, 1e100]),
+    ops.asin: (mp.asin, INSIDE),
+    ops.acos: (mp.acos, INSIDE),
+    ops.sinh: (mp.sinh, ANY),
+    ops.cosh: (mp.cosh, ANY),
+    ops.expm1: (mp.expm1, ANY),
+    ops.log1p: (mp.log1p, [-0.999, -1e-20, *POSITIVE]),
+    ops.log2: (lambda x: mp.log(x, 2), POSITIVE),
+    ops.log10: (mp.log10, POSITIVE),
+    ops.logaddexp: (lambda a, b: mp.log(mp.exp(a) + mp.exp(b)), ANY, [-2, 0.7]),
+    ops.leaky_relu: (lambda x: max(x, x / 100), ANY),
+    ops.gelu: (lambda x: x * mp.ncdf(x), BELL),
+    ops.normal_cdf: (mp.ncdf, BELL),
+    ops.normal_pdf: (mp.npdf, BELL),
     ops.positive: (lambda x: int(x > 0), ANY),
     ops.sign: (mp.sign, ANY),
     ops.wins: (lambda a, b: int(a > b), FEW, OTHER),
@@ -83,7 +100,8 @@ def test_second_and_third_derivatives_match_mpmath(op):
 
 @pytest.mark.parametrize("op", [op for op in TABLE if op.textbook], ids=lambda op: op.name)
 def test_the_textbook_form_equals_the_stable_rule(op):
-    for point in product([0.2, 1.0, 2.5], repeat=len(TABLE[op]) - 1):
+    numbers = INSIDE[1:] if op in (ops.asin, ops.acos) else [0.2, 1.0, 2.5]
+    for point in product(numbers, repeat=len(TABLE[op]) - 1):
         out = op(*point)
         assert op.textbook(out, *point) == pytest.approx(op.partials(out, *point), rel=1e-12)
 

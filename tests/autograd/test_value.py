@@ -179,3 +179,59 @@ def test_grad_stays_in_the_graph_of_an_outside_value():
 def test_the_engine_loads_nothing_that_draws():
     code = "import sys, autograd; print({'viz', 'nn', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_value_equals_a_plain_number_by_its_data():
+    assert grad(lambda x: 3 * x if x == 1 else x * x)(1.0) == 3
+    assert Value(1) != 2 and np.float64(1) == Value(1) and Value(0)
+
+
+@pytest.mark.parametrize(
+    ("f", "slope"),
+    [
+        (np.log1p, 1 / 1.5),
+        (np.expm1, math.exp(0.5)),
+        (np.log2, 2 / math.log(2)),
+        (np.log10, 2 / math.log(10)),
+        (np.tan, 1 / math.cos(0.5) ** 2),
+        (np.arctan, 0.8),
+        (np.arctanh, 4 / 3),
+        (np.sinh, math.cosh(0.5)),
+        (np.cosh, math.sinh(0.5)),
+        (lambda x: np.logaddexp(x, 0.5), 0.5),
+        (lambda x: np.hypot(1.2, x), 5 / 13),
+        (lambda x: np.where(x > 0, x, 0.01 * x), 1),
+        (lambda x: (np.array([1.0, 2.0]) * x).sum(), 3),
+    ],
+)
+def test_numpy_functions_of_a_value_have_gradients(f, slope):
+    assert grad(f)(0.5) == pytest.approx(slope, rel=1e-14)
+
+
+def test_zero_to_a_power_is_flat_at_every_order():
+    f = grad(lambda x: 0**x)
+    assert [f(2), grad(f)(2), grad(grad(f))(2)] == [0, 0, 0]
+
+
+def test_a_parameter_takes_attributes_of_the_users_own():
+    p = Value(1)
+    p.momentum = 0.5
+    assert copy.deepcopy(p).momentum == 0.5
+
+
+def test_round_points_to_the_data():
+    with pytest.raises(TypeError, match=r"\.data"):
+        round(Value(1.234), 2)
+
+
+def test_op_and_inputs_are_public_and_a_subclass_may_take_their_names():
+    class Tagged(Value):
+        def __init__(self, data):
+            super().__init__(data, label="t")
+            self.op, self.inputs = "mine", ["also mine"]
+
+    x, t = Value(2), Tagged(3)
+    y = x * t
+    assert (x.op, x.inputs, y.op.name, y.inputs) == (None, (), "*", (x, t))
+    y.backward()
+    assert (t.grad, t.op, trace(y).grads["t"]) == (2, "mine", 2)

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from autograd.tracing.records import Record
+from autograd import ops
+from autograd.algebra.terms import Symbol
 from autograd.wording import text
 from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
 
@@ -38,13 +39,12 @@ def escaped(label: str) -> str:
     return "".join(map(character, text.shortened(text.visible(label))))
 
 
-def _name(record: Record) -> str:
-    if record.place and (suffix := record.suffix) is not None:
-        place = record.place
-        return f"{{{place.role}^{{{place.layer}}}_{{{place.subscript}}}{escaped(suffix)}}}"
-    if match := re.fullmatch(r"([^\W\d_])([0-9]{0,9})", record.name):
+def _name(symbol: Symbol) -> str:
+    if place := symbol.place:
+        return f"{{{place.role}^{{{place.layer}}}_{{{place.subscript}}}{escaped(symbol.suffix)}}}"
+    if match := re.fullmatch(r"([^\W\d_])([0-9]{0,9})", symbol.name):
         return escaped(match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
-    return rf"\mathit{{{escaped(record.name)}}}"
+    return rf"\mathit{{{escaped(symbol.name)}}}"
 
 
 def _number(x: float) -> str:
@@ -57,12 +57,12 @@ def _number(x: float) -> str:
 LATEX = Notation(
     forms={
         **UNICODE.forms,
-        "*": Form(r"{} \cdot {}", PRODUCT, (PRODUCT, PRODUCT)),
-        "/": Form(r"\frac{{{}}}{{{}}}", POWER, (SUM, SUM)),
-        "**": Form("{{{}}}^{{{}}}", POWER, (ATOM, SUM)),
-        "sqrt": Form(r"\sqrt{{{}}}", ATOM, (SUM,)),
-        "abs": Form(r"\left|{}\right|", ATOM, (SUM,)),
-        "sigmoid": Form(r"\sigma({})", ATOM, (SUM,)),
+        ops.mul: Form(r"{} \cdot {}", PRODUCT, (PRODUCT, PRODUCT)),
+        ops.div: Form(r"\frac{{{}}}{{{}}}", POWER, (SUM, SUM)),
+        ops.power: Form("{{{}}}^{{{}}}", POWER, (ATOM, SUM)),
+        ops.sqrt: Form(r"\sqrt{{{}}}", ATOM, (SUM,)),
+        ops.absolute: Form(r"\left|{}\right|", ATOM, (SUM,)),
+        ops.sigmoid: Form(r"\sigma({})", ATOM, (SUM,)),
     },
     name=_name,
     function=lambda name: rf"\mathrm{{{escaped(name)}}}",
@@ -72,4 +72,5 @@ LATEX = Notation(
     dot=r"\cdot",
     cross=r"\times",
     ellipsis=r"\dots",
+    over_square=None,
 )

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from autograd import Trace, Value
-from autograd.tracing.explain import equation, explain
 from autograd.tracing.passes import as_trace
+from autograd.tracing.steps import equation, explain
 from autograd.wording.text import natural
 from nn.atomic import PathLike, write_atomically
 from viz.documents.latex import LATEX
@@ -74,7 +74,7 @@ def _sections(trace: Trace) -> Iterator[Section]:
     yield Section(
         1,
         "Gradients",
-        [f"{LATEX.derivative(root, r)} &= {LATEX.number(r.grad)}" for r in inputs],
+        [f"{LATEX.derivative(root.symbol, r.symbol)} &= {LATEX.number(r.grad)}" for r in inputs],
         [],
     )
 

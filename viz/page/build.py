@@ -8,8 +8,8 @@ from importlib import resources
 from typing import Any
 
 from autograd import Trace, Value
-from autograd.tracing.explain import equation, explain
 from autograd.tracing.passes import as_trace
+from autograd.tracing.steps import equation, explain
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import number
 from nn.atomic import PathLike, write_atomically
@@ -77,7 +77,7 @@ def _nodes(trace: Trace) -> list[dict[str, Any]]:
             "kind": record.kind,
             "value": number(record.data),
             "equation": equation(record, trace.records) if record.name else number(record.data),
-            "target": UNICODE.derivative(root, record),
+            "target": UNICODE.derivative(root.symbol, record.symbol),
         }
         for record in trace.records.values()
     ]

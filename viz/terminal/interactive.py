@@ -9,7 +9,7 @@ from contextlib import closing
 import click
 
 from autograd import Step, Stepper, Trace
-from autograd.tracing.explain import explain
+from autograd.tracing.steps import explain
 from autograd.wording.notation import Notation
 from autograd.wording.text import visible, width
 from viz.terminal.listing import forward_pass, gradients, results

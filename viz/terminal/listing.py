@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograd import Trace, Value
-from autograd.tracing.explain import equation, explain
+from autograd.tracing.steps import equation, explain
 from autograd.wording.notation import ASCII, UNICODE, Notation
 from autograd.wording.text import natural, number, table
 
@@ -60,9 +60,9 @@ def gradients(trace: Trace, totals: Mapping[Value, float], notation: Notation) -
     root = trace.records[trace.root]
     rows = [
         (
-            notation.derivative(root, r),
+            notation.derivative(root.symbol, r.symbol),
             f"= {number(totals[node], 9)}",
-            r.name * (notation.name(r) != r.name),
+            r.name * (notation.name(r.symbol) != r.name),
         )
         for node, r in sorted(trace.records.items(), key=lambda item: natural(item[1].name))
         if node in totals
@@ -88,7 +88,7 @@ def trace_as_json(trace: Trace, unused: list[str]) -> str:
     steps = [
         {
             "node": step.name,
-            "op": step.node._op,
+            "op": records[step.node].op_name,
             "value": records[step.node].data,
             "grad": step.grad,
             "edges": [

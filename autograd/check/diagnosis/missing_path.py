@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from autograd import ops
+from autograd.algebra.terms import Call, Number, Symbol, Term
 from autograd.check.diagnosis.patterns import Pair
 from autograd.check.report import Array, Cause
 from autograd.check.truth.reference import Graph
+from autograd.op import Op
 from autograd.sweep import chain_rule, local_derivatives
-from autograd.value import Value
-from autograd.wording.notation import UNICODE, Formula
+from autograd.value import Value, floats_of, inputs_of, op_of
+from autograd.wording.notation import UNICODE
 from autograd.wording.text import visible
 
 MOST_VISITS = 1_000_000  # nodes swept, over all the cuts that are tried
@@ -28,7 +30,7 @@ def missing_path(name: str, graphs: Sequence[Graph], pairs: Sequence[Pair]) -> C
     uses_of: dict[Value, dict[Use, Value]] = defaultdict(dict)
     for use, group in edges[0].items():
         for user, operand in group:
-            uses_of[user._prev[operand]].setdefault(use, user)
+            uses_of[inputs_of(user)[operand]].setdefault(use, user)
     shared = {frozenset(uses): source for source, uses in uses_of.items() if len(uses) > 1}
 
     tries = MOST_VISITS // (len(graphs[0].order) + 1)
@@ -45,8 +47,8 @@ def missing_path(name: str, graphs: Sequence[Graph], pairs: Sequence[Pair]) -> C
                     times = "twice" if len(uses) == 2 else f"{len(uses)} times"
                     return Cause(
                         "path",
-                        f"A path is missing: {_sketch(source).text} is used {times}, "
-                        f"and the formula {verb} its use in {_sketch(user).text}.",
+                        f"A path is missing: {UNICODE.write(_sketch(source))} is used {times}, "
+                        f"and the formula {verb} its use in {UNICODE.write(_sketch(user))}.",
                     )
     return None
 
@@ -58,17 +60,18 @@ def _edges_by_use(graph: Graph, families: dict[Hashable, int]) -> Edges:
     family = {leaf: numbered(name) for name, leaves in graph.leaves.items() for leaf in leaves.flat}
     edges: Edges = defaultdict(list)
     for node in graph.order:
-        sources = tuple(family.get(source, -1) for source in node._prev)
+        sources = tuple(family.get(source, -1) for source in inputs_of(node))
         first, last = sources[0], sources[-1]
         # A long sum is one operation, however many additions it took.
         is_sum = (
-            node._rule is ops.add
-            and node._prev[0] is not node._prev[1]
+            op_of(node) is ops.add
+            and inputs_of(node)[0] is not inputs_of(node)[1]
             and (
-                first in (last, families.get(("sum", last))) or (first < 0 and not node._floats[1])
+                first in (last, families.get(("sum", last)))
+                or (first < 0 and not floats_of(node)[1])
             )
         )
-        family[node] = numbered(("sum", last) if is_sum else (node._op, node.label, sources))
+        family[node] = numbered(("sum", last) if is_sum else (op_of(node), node.label, sources))
         for operand, source in enumerate(sources):
             if source not in (-1, family[node]):
                 edges[source, family[node], 0 if is_sum else operand].append((node, operand))
@@ -85,12 +88,14 @@ def _gradient_without(cut: set[Use], name: str, graph: Graph, edges: Edges) -> A
     return graph.arranged(chain_rule(graph.root, graph.order, derivatives), name)
 
 
-def _sketch(node: Value, depth: int = 3) -> Formula:
+def _sketch(node: Value, depth: int = 3) -> Term:
     """A node's name, or the top of its formula."""
+    op = op_of(node)
     if node.label:
-        return Formula(visible(str(node.label)))
-    if not node._prev:
-        return UNICODE.numeral(node.data)
+        return Symbol(visible(str(node.label)))
+    if not op:
+        return Number(node.data)
     if depth == 0:
-        return Formula("…")
-    return UNICODE.call(node._op, [_sketch(source, depth - 1) for source in node._prev])
+        return Symbol("…")
+    operands = tuple(_sketch(source, depth - 1) for source in inputs_of(node))
+    return Call(op if isinstance(op, Op) else op.name, operands)

@@ -15,7 +15,7 @@ from autograd.check.truth.differences import EPS, Along, Slope, noise_level, slo
 from autograd.check.truth.rounding import rounding_bound
 from autograd.derivative import derivatives_as_values
 from autograd.sweep import chain_rule, forward_order
-from autograd.value import Constant, Value
+from autograd.value import Constant, Value, floats_of, op_of
 from autograd.wording.text import visible
 
 MOST_ENTRIES_WITHOUT_ENGINE = 5_000
@@ -50,15 +50,15 @@ class Graph:
         return rounding_bound(self.arranged(as_graph, name))
 
     def relu_states(self) -> set[bool]:
-        return {node.data > 0 for node in self.order if node._rule is ops.relu}
+        return {node.data > 0 for node in self.order if op_of(node) is ops.relu}
 
     def kinked_op(self) -> str | None:
         for node in self.order:
-            operands = node._floats[1:]
-            if node._rule in (ops.relu, ops.step, ops.absolute) and operands == (0,):
-                return f"{node._op} at 0"
-            if node._rule in (ops.maximum, ops.minimum) and operands[0] == operands[1]:
-                return f"a tie in {node._op}"
+            op, operands = op_of(node), floats_of(node)[1:]
+            if op in (ops.relu, ops.step, ops.absolute) and operands == (0,):
+                return f"{op.name} at 0"
+            if op in (ops.maximum, ops.minimum) and operands[0] == operands[1]:
+                return f"a tie in {op.name}"
         return None
 
 

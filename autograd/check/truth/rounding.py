@@ -12,7 +12,7 @@ import numpy as np
 from autograd.check.report import Array
 from autograd.check.truth.differences import EPS
 from autograd.sweep import forward_order, local_derivatives
-from autograd.value import Value
+from autograd.value import Value, inputs_of
 
 
 def rounding_bound(results: Any) -> Array:
@@ -22,7 +22,7 @@ def rounding_bound(results: Any) -> Array:
     for node in forward_order(*(x for x in entries.flat if isinstance(x, Value))):
         inherited = (
             abs(local) * errors[source]
-            for source, local in zip(node._prev, local_derivatives(node, 1.0))
+            for source, local in zip(inputs_of(node), local_derivatives(node, 1.0))
             if local and source in errors
         )
         errors[node] = sum(inherited) + max(EPS * abs(node.data), math.ulp(0))

@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 
@@ -82,7 +83,7 @@ DOUBTS = [
     (lambda x: np.sum(np.maximum(x, 0)), lambda x: x > 0, [1, 0, 2], "kink", "x[1] = 0"),
     (lambda x: np.log(x), lambda x: 1 / x, -1.0, "domain", "outside its domain"),
     (lambda x: np.sqrt(x), lambda x: 0.5 / np.sqrt(x), 0.0, "infinite", "no finite derivative"),
-    (lambda x: np.logaddexp(x, -50) + 1e13, lambda x: 1, 1.0, "noise", "Rounding noise"),
+    (lambda x: math.hypot(x, 1e-20) + 1e13, lambda x: 1, 1.0, "noise", "Rounding noise"),
     (lambda x: wrong_sin(x), lambda x: np.cos(x), 1.0, "disagreement", "wrong rule"),
 ]
 

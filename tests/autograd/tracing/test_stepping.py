@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 
-from autograd import Stepper, Value, dot, maximum, trace, why
+from autograd import Op, Stepper, Value, dot, maximum, trace, why
 from autograd.formula.program import parse
 
 
@@ -33,7 +33,8 @@ def test_constants_get_no_lines():
 @pytest.mark.parametrize(
     ("formula", "rule"),
     [
-        ("a/b", "(-y)/b"),
+        ("a/b", "(-a/b²)"),
+        ("1/a", "(-1/a²)"),
         ("a^b", "b·a^(b - 1)"),
         ("a^b", "y·log(a)"),
         ("c^3", "3·c^2"),
@@ -139,3 +140,13 @@ def test_why_counts_paths_without_listing_them():
 def test_why_gives_the_cause_of_a_zero(f, cause):
     x = Value(0.7)
     assert cause in why(f(x), x).cause
+
+
+def test_notation_goes_by_the_op_and_not_by_its_name():
+    linear = Op("linear", lambda x: 3 * x + 1, lambda out, x: (3.0,))
+    assert "out = linear(x) = 7" in str(trace(linear(Value(2, label="x"))))
+
+
+def test_underflow_is_marked():
+    assert "underflow" in str(traced("z = -400; y = -log(1/(1 + exp(-z)))"))
+    assert "underflow" not in str(traced("z = -40; y = -log(1/(1 + exp(-z))) * 0"))

@@ -40,7 +40,7 @@ def layer_view(moment: Moment, samples: list[Pass]) -> Scene:
 def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit]) -> Box:
     first, root = units[0], moment.name(moment.trace.root)
     shapes = f"W {len(neurons)} × {len(first.weights)},  b {len(neurons)}"
-    title = f"layer {first.place.layer}: {first.a._op},  {shapes}"
+    title = f"layer {first.place.layer}: {moment.trace.records[first.a].op_name},  {shapes}"
     delta = _written(_norm(moment, [unit.z for unit in units]))
     bias = _written(_norm(moment, [neuron.bias for neuron in neurons]))
     lines = [Line(title, "title"), Line(f"‖δ‖ = {delta}     ‖∂{root}/∂b‖ = {bias}")]

@@ -112,7 +112,7 @@ def _input_column(moment: Moment, first: Unit) -> _Column:
 def _layer_column(
     moment: Moment, layer: list[Unit], opened: Unit | None, before: _Column
 ) -> _Column:
-    column = _Column([f"layer {layer[0].place.layer}", layer[0].a._op])
+    column = _Column([f"layer {layer[0].place.layer}", moment.trace.records[layer[0].a].op_name])
     for unit in _some(layer, [unit is opened or unit.z in moment.lit_nodes for unit in layer]):
         if isinstance(unit, int):
             column.cells.append(_ellipsis(unit))
@@ -137,7 +137,7 @@ def _layer_column(
 def _bare_name(moment: Moment, node: Value) -> str:
     """Without the sample's number, which the caption gives once."""
     record = moment.trace.records[node]
-    return record.place.shown() if record.place and record.suffix is not None else moment.name(node)
+    return record.place.shown() if record.place and record.symbol.place else moment.name(node)
 
 
 def _size(cell: Box | Opened) -> Point:

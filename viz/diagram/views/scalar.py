@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
-from autograd import Trace, Value
+from autograd import Trace, Value, ops
+from autograd.tracing.records import definition
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
 from viz.diagram.views.network import Pass
@@ -47,10 +48,10 @@ def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
         text = f"{title} = {number(record.data)}" if record.name else title
         return Box("constant", [Line(text, "faint")], nodes=(node,))
     if record.inputs and shape != "repeat":
-        definition = UNICODE.definition(record, moment.trace.records)
-        if len(definition) > 16 and node._op == "dot":
-            definition = "Σ w·x" + " + b" * (len(record.inputs) % 2)
-        title += f" = {shortened(definition)}"
+        made = UNICODE.write(definition(record, moment.trace.records))
+        if len(made) > 16 and record.op is ops.weighted_sum:
+            made = "Σ w·x" + " + b" * (len(record.inputs) % 2)
+        title += f" = {shortened(made)}"
     lines = [
         Line(title, "title"),
         moment.value_line(node, "value "),

@@ -77,7 +77,7 @@ class Moment:
     is_one_of_many: bool  # the layout must then not depend on the numbers shown
 
     def name(self, node: Value) -> str:
-        return shortened(UNICODE.mention(self.trace.records[node]).text)
+        return shortened(UNICODE.write(self.trace.records[node].term))
 
     def value_line(self, node: Value, prefix: str, *, title: bool = False) -> Line:
         text = prefix + number(self.trace.records[node].data)

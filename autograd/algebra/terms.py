@@ -1,0 +1,183 @@
+"""A formula as a tree. Operators and ops build it, so a rule that is run on terms writes itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from autograd import ops
+from autograd.floats import real
+from autograd.op import Op
+from autograd.place import Place
+
+Shape = tuple[int, int]
+SCALAR: Shape = (1, 1)
+
+
+class MatrixOp(Enum):
+    """What is done to a matrix as a whole. An `Op` goes entry by entry."""
+
+    PRODUCT = "@"
+    TRANSPOSE = "T"
+    SUM = "sum"
+    MEAN = "mean"
+    TRACE = "tr"
+    NORM = "norm"
+    DIAG = "diag"
+    SOFTMAX = "softmax"
+    LOGSUMEXP = "logsumexp"
+    ENTRY = "[]"
+
+
+class Term:
+    """A number or a matrix. Terms that are built alike are equal."""
+
+    shape: Shape
+
+    def __apply__(self, op: Op, operands: Iterable[Term | float]) -> Term:
+        return entrywise(op, [as_term(x) for x in operands])
+
+    def __add__(self, other: Term | float) -> Term:
+        return ops.add(self, other)
+
+    def __sub__(self, other: Term | float) -> Term:
+        return ops.sub(self, other)
+
+    def __mul__(self, other: Term | float) -> Term:
+        return ops.mul(self, other)
+
+    def __truediv__(self, other: Term | float) -> Term:
+        return ops.div(self, other)
+
+    def __pow__(self, other: Term | float) -> Term:
+        return self if other == 1 else ops.power(self, other)
+
+    def __radd__(self, other: float) -> Term:
+        return ops.add(other, self)
+
+    def __rsub__(self, other: float) -> Term:
+        return ops.sub(other, self)
+
+    def __rmul__(self, other: float) -> Term:
+        return ops.mul(other, self)
+
+    def __rtruediv__(self, other: float) -> Term:
+        return ops.div(other, self)
+
+    def __rpow__(self, other: float) -> Term:
+        return ops.power(other, self)
+
+    def __neg__(self) -> Term:
+        return ops.neg(self)
+
+    def __abs__(self) -> Term:
+        return ops.absolute(self)
+
+    def __matmul__(self, other: Term) -> Term:
+        return Call(MatrixOp.PRODUCT, (self, other), (self.shape[0], other.shape[1]))
+
+    @property
+    def T(self) -> Term:
+        return self if self.shape == SCALAR else Call(MatrixOp.TRANSPOSE, (self,), self.shape[::-1])
+
+    def __getattr__(self, name: str) -> Callable[[], Term]:
+        """A user's rule may say `x.exp()`, and `np.exp(x)` does."""
+        if not isinstance(op := getattr(ops, name, None), Op):
+            raise AttributeError(name)
+        return partial(op, self)
+
+
+@dataclass(frozen=True)
+class Number(Term):
+    number: float
+    shape: Shape = SCALAR  # with another shape, a matrix that is full of this number
+
+
+@dataclass(frozen=True)
+class Literal(Term):
+    """A constant matrix."""
+
+    rows: tuple[tuple[float, ...], ...]
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Symbol(Term):
+    name: str  # as typed
+    shape: Shape = SCALAR
+    place: Place | None = None  # for a textbook name, such as w²₁₃
+    suffix: str = ""  # what follows the textbook name
+
+    @property
+    def shown(self) -> str:
+        return self.place.shown() + self.suffix if self.place else self.name
+
+
+@dataclass(frozen=True)
+class Derivative(Term):
+    of: Symbol
+    by: Symbol
+    shape: Shape = SCALAR
+
+
+@dataclass(frozen=True)
+class Call(Term):
+    """An op on terms. A string stands for a function that has only a name."""
+
+    op: Op | MatrixOp | str
+    operands: tuple[Term, ...]
+    shape: Shape = SCALAR
+    axis: int | None = None
+    index: tuple[int, ...] = ()  # of an entry, from 0
+    _hash: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_hash", hash((self.op, self.operands, self.axis, self.index)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+def as_term(x: Any) -> Term:
+    """A term as it is, a number, or a constant matrix."""
+    if isinstance(x, Term):
+        return x
+    if not np.ndim(x):
+        return Number(real(x))
+    if (x == x.flat[0]).all():
+        return Number(float(x.flat[0]), x.shape)
+    return Literal(tuple(map(tuple, x.tolist())), x.shape)
+
+
+def entrywise(op: Op | str, operands: Sequence[Term]) -> Term:
+    rows, columns = zip(*(x.shape for x in operands))
+    return Call(op, tuple(operands), (max(rows), max(columns)))
+
+
+def along(op: MatrixOp, x: Term, axis: int | None = None) -> Term:
+    """Reduce all entries to a number, each column to one entry (axis 0), or each row (axis 1)."""
+    shape = {None: SCALAR, 0: (1, x.shape[1]), 1: (x.shape[0], 1)}[axis]
+    return Call(op, (x,), shape, None if shape == SCALAR else axis)
+
+
+def partial_terms(op: Op, out: Term, operands: Sequence[Term]) -> list[Term] | None:
+    """An op's derivatives as formulas, or None if its rule is not written in ops."""
+    plain = [x.number if isinstance(x, Number) else x for x in operands]  # so 2 - 1 is worked out
+    try:
+        return [as_term(x) for x in (op.textbook or op.partials)(out, *plain)]
+    except (ArithmeticError, AttributeError, TypeError, ValueError):
+        return None
+
+
+def parts(term: Term) -> Iterator[Term]:
+    """The term, and every term within it."""
+    waiting = [term]
+    while waiting:
+        yield (part := waiting.pop())
+        if isinstance(part, Call):
+            waiting += reversed(part.operands)

@@ -1,0 +1,55 @@
+"""NumPy's entry-by-entry functions, and what each is in ops."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograd import ops
+
+UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
+    np.add: ops.add,
+    np.subtract: ops.sub,
+    np.multiply: ops.mul,
+    np.divide: ops.div,
+    np.power: ops.power,
+    np.float_power: ops.power,
+    np.negative: ops.neg,
+    np.absolute: ops.absolute,
+    np.fabs: ops.absolute,
+    np.sign: ops.sign,
+    np.maximum: ops.maximum,
+    np.minimum: ops.minimum,
+    np.sqrt: ops.sqrt,
+    np.exp: ops.exp,
+    np.expm1: ops.expm1,
+    np.log: ops.log,
+    np.log1p: ops.log1p,
+    np.log2: ops.log2,
+    np.log10: ops.log10,
+    np.logaddexp: ops.logaddexp,
+    np.sin: ops.sin,
+    np.cos: ops.cos,
+    np.tan: ops.tan,
+    np.arcsin: ops.asin,
+    np.arccos: ops.acos,
+    np.arctan: ops.atan,
+    np.sinh: ops.sinh,
+    np.cosh: ops.cosh,
+    np.tanh: ops.tanh,
+    np.square: lambda x: x**2,
+    np.reciprocal: lambda x: 1 / x,
+    np.exp2: lambda x: 2**x,
+    np.hypot: lambda a, b: ops.sqrt(a**2 + b**2),
+    np.arctanh: lambda x: (ops.log1p(x) - ops.log1p(-x)) / 2,
+}
+
+
+def apply_ufunc(ufunc: np.ufunc, method: str, operands: tuple[Any, ...], **options: Any) -> Any:
+    """Run a ufunc with a Value among its operands."""
+    if any(isinstance(x, np.ndarray) and hasattr(x, "__apply__") for x in operands):
+        return NotImplemented  # an array of Values does it, and remembers how
+    plain = [np.asarray(x) for x in operands]
+    if ufunc in UFUNCS:
+        ufunc = np.frompyfunc(UFUNCS[ufunc], ufunc.nin, 1)
+    return getattr(ufunc, method)(*plain, **options)

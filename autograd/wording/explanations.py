@@ -1,0 +1,70 @@
+"""The parts of a step's text, and the sentences for what deserves a remark."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from autograd.wording.text import number, table
+
+
+class Remark(Enum):
+    """What happened at a node, and what follows from it."""
+
+    FLAT = "a step function is flat", "no gradient passes"
+    CLOSED = "the ReLU is closed: its input is {x}", "no gradient passes"
+    LOST = "{x} lost the {op}", "no gradient passes to it"
+    SATURATED = "the {op} is saturated: its input is {x}", "almost no gradient passes"
+    NO_BACKWARD = "this node was made by hand and has no _backward", "no gradient passes"
+    ZERO = "the local derivative is 0", ""
+    UNREACHED = "no gradient reached this node: every path to it is shut", ""
+    TIE = "a tie: each side gets half", ""
+    FORWARD_OVERFLOW = "the first {x} of the forward pass arose here", ""
+    BACKWARD_OVERFLOW = "the first {x} of the backward pass arises here", ""
+    VALUE_UNDERFLOW = "this value underflows: it is not 0, but too small for a float", ""
+    UNDERFLOW = "underflow: a factor here is too small for a float", "what passes is not exact"
+
+
+class Note(NamedTuple):
+    remark: Remark
+    x: float = 0.0  # the number that it is about
+    op: str = ""
+
+    @property
+    def cause(self) -> str:
+        template: str = self.remark.value[0]
+        return template.format(x=number(self.x), op=self.op)
+
+    def __str__(self) -> str:
+        return ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
+
+
+class Line(NamedTuple):
+    """One edge: target += symbols = numbers = contribution."""
+
+    target: str
+    symbols: str
+    numbers: str
+    contribution: str
+    total: str  # the sum so far, where paths meet; otherwise empty
+
+
+@dataclass(frozen=True)
+class Explanation:
+    title: str
+    definition: str
+    gradient: str
+    lines: list[Line]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        rows = [
+            (
+                f"{line.target} += {line.symbols}",
+                f"= {line.numbers}",
+                f"= {line.contribution}",
+                line.total and f"total {line.total}",
+            )
+            for line in self.lines
+        ]
+        heading = f"{self.title}    {self.definition}    {self.gradient}"
+        return "\n".join(filter(None, [heading, table(rows), *(f"  ! {n}" for n in self.notes)]))
