@@ -6,8 +6,8 @@ import viz
 from autograd import Value, trace
 from autograd.ops import weighted_sum
 from autograd.wording.text import table
-from viz.cli.graphs import wrote
-from viz.terminal import listing as terminal
+from viz.terminal import listing
+from viz.terminal.streams import terminal_notation, wrote
 
 INPUTS = {
     "i1": 0.05, "i2": 0.10, "t1": 0.01, "t2": 0.99,
@@ -46,9 +46,9 @@ def total_error(numbers: dict[str, float]) -> Value:
 @click.option("-o", "--output", metavar="FILE", default="mazur.svg", help="Where the diagram goes.")
 def demo(output: str) -> None:
     """Step through Mazur's published 2-2-2 network, and draw it."""
-    recorded, notation = trace(total_error(INPUTS)), terminal.terminal_notation()
+    recorded, notation = trace(total_error(INPUTS)), terminal_notation()
     print('Matt Mazur, "A Step by Step Backpropagation Example" (2015)\n')
-    for text in terminal.whole_pass(recorded, notation):
+    for text in listing.whole_pass(recorded, notation):
         print(text)
 
     grads = recorded.grads

@@ -9,9 +9,9 @@ import click
 import viz
 from autograd.wording.text import counted, listed, number, quoted, table
 from viz.cli import options
-from viz.cli.graphs import wrote
 from viz.output import checked_format
-from viz.terminal.listing import as_json, tell
+from viz.terminal.listing import as_json
+from viz.terminal.streams import tell, wrote
 
 
 @click.command()

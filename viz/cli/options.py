@@ -14,6 +14,13 @@ LOSSES = ["sse", "half_sse", "half_mse", "bce", "cross_entropy"]
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed for all that is random."
 )
+view = click.option(
+    "--view",
+    type=click.Choice(["auto", "scalar", "neuron", "layer"]),
+    default="auto",
+    help="auto is the most detailed view that stays readable.",
+)
+sample = click.option("--sample", type=int, metavar="N", help="Show this sample of the batch.")
 decimal_comma = click.option(
     "--decimal-comma", is_flag=True, help="Read 1,234 in the table as a decimal."
 )

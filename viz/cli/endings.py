@@ -1,0 +1,37 @@
+"""How a command ends: its notes, its errors and its exit status."""
+
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from autograd.wording.text import visible
+from viz.terminal.streams import tell
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use, not of the alphabet
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Bad input ends in one message on stderr, with no traceback."""
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: _say("note", str(message))
+                return super().invoke(ctx)
+        except BrokenPipeError:  # as in `| head`; click ends quietly
+            raise
+        except KeyboardInterrupt:
+            tell("")
+            sys.exit(130)
+        except (ArithmeticError, OSError, ValueError) as error:
+            if isinstance(error, OSError) and error.filename:
+                _say("error", f"{error.filename}: {error.strerror}")
+            else:
+                _say("error", str(error))
+            sys.exit(2)
+
+
+def _say(kind: str, message: str) -> None:
+    tell(f"{kind}: " + "\n".join(map(visible, message.split("\n"))))
