@@ -29,6 +29,8 @@ class Finding:
     cause: str = ""
     message: str = ""
     worst: tuple[tuple[str, float, float], ...] = ()  # an entry, its claimed and its true value
+    line: int | None = None  # the number, in its file, of the line that is at fault
+    fix: str | None = None  # that line's whole text, mended
 
     def __str__(self) -> str:
         first, *more = self.message.split("\n")
