@@ -1,0 +1,73 @@
+"""The tape: a graph's nodes by number, and the same as JSON for a page to replay."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from autograd.op import Op
+from autograd.sweep import forward_order
+from autograd.tracing.tape.rules import Line, rule_of
+from autograd.value import Value, floats_of, inputs_of, op_of
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tape:
+    """Nodes are numbered as a trace lists them: each after its inputs, and the root last."""
+
+    index: dict[Value, int]
+    data: list[float]  # each node's number, as it was in the forward pass
+    ops: list[Any]  # each node's op; None for a leaf
+    inputs: list[tuple[int, ...]]
+
+    def as_json(self) -> dict[str, Any]:
+        """The tape of a graph in which `obstacle(..., in_page=True)` finds nothing.
+
+        `nodes` has a number for a leaf, and `[rule, input, ...]` for any other node. Each of the
+        `rules` has the name of its `op`, whether that is a `gate`, and the `lines` and `partials`
+        of a `Rule`. A line is a number or `[op, slot, ...]`. A number that JSON lacks is the
+        text that JavaScript's `Number` reads.
+        """
+        kinds: dict[tuple[Op, int], int] = {}
+        nodes = [
+            [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs] if op else _number(data)
+            for data, op, inputs in zip(self.data, self.ops, self.inputs)
+        ]
+        return {"nodes": nodes, "rules": [_rule(op, arity) for op, arity in kinds]}
+
+
+def tape_of(root: Value) -> Tape:
+    tape = Tape({}, [], [], [])
+
+    def add(node: Value, data: float, inputs: tuple[int, ...] = ()) -> int:
+        tape.index[node] = len(tape.data)
+        tape.data.append(data)
+        tape.ops.append(op_of(node))
+        tape.inputs.append(inputs)
+        return len(tape.data) - 1
+
+    for node in forward_order(root):
+        out, *operands = floats_of(node)
+        inputs = [
+            tape.index[source] if source in tape.index else add(source, operand)
+            for source, operand in zip(inputs_of(node), operands)
+        ]
+        add(node, out, tuple(inputs))
+    if not tape.index:
+        add(root, root.data)
+    return tape
+
+
+def _rule(op: Op, arity: int) -> dict[str, Any]:
+    rule = rule_of(op, arity)
+    lines = list(map(_line, rule.lines))
+    return {"op": op.name, "gate": op.gate, "lines": lines, "partials": list(rule.partials)}
+
+
+def _line(line: Line) -> Any:
+    return [line[0].name, *line[1]] if isinstance(line, tuple) else _number(line)
+
+
+def _number(x: float) -> float | str:
+    if math.isfinite(x):
+        return x
+    return "NaN" if math.isnan(x) else "Infinity" if x > 0 else "-Infinity"
