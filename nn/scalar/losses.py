@@ -1,11 +1,15 @@
 """The scalar path's losses. Only the forward pass is written: the engine finds the gradient."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from operator import add
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
+from autograd import floats
 from autograd.place import Place
 from autograd.value import Constant, Value
 from nn.architecture import look_up
@@ -47,18 +51,48 @@ LOSSES: dict[str, tuple[Callable[[Values, Values], Value], Callable[[int], int]]
 }
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Scoring:
+    """What `loss` compared, kept as its result's `place`. Each list has a row for each sample."""
+
+    role: ClassVar[str] = "loss"
+
+    kind: str
+    divisor: int  # of the sum over the samples
+    outputs: Sequence[Values]
+    targets: Sequence[Values]
+
+    @property
+    def link(self) -> str | None:
+        """The function that turns the outputs into probabilities, inside the loss."""
+        return {"bce": "sigmoid", "cross_entropy": "softmax"}.get(self.kind)
+
+    def predictions(self, sample: int) -> list[float]:
+        """What the targets of a sample, counted from 1, are held against: outputs after `link`."""
+        outputs = [output.data for output in self.outputs[sample - 1]]
+        if self.link == "softmax":
+            largest = max(outputs)
+            powers = [math.exp(z - largest) for z in outputs]
+            whole = sum(powers)
+            return [power / whole for power in powers]
+        return [floats.sigmoid(z) for z in outputs] if self.link else outputs
+
+
 def loss(model: Network, X: ArrayLike, Y: ArrayLike, kind: str = "half_mse") -> Value:
     """The loss of a Neuron, Layer or MLP on a batch, with one sample a row, as a Value named L."""
     if not isinstance(model, Network):
         raise TypeError(f"loss takes a Neuron, Layer or MLP, got {type(model).__name__}")
     term, divisor = look_up(LOSSES, kind, "loss")
     samples, targets = as_batch(X, Y, model.sizes[0], model.sizes[-1], kind)
-    terms = [
-        term(model.forward(x, sample), [_target(t, j, sample) for j, t in enumerate(y, 1)])
-        for sample, (x, y) in enumerate(zip(samples.tolist(), targets.tolist()), 1)
+    outputs = [model.forward(x, sample) for sample, x in enumerate(samples.tolist(), 1)]
+    wanted = [
+        [_target(t, neuron, sample) for neuron, t in enumerate(y, 1)]
+        for sample, y in enumerate(targets.tolist(), 1)
     ]
-    result = total(terms) if divisor(len(terms)) == 1 else total(terms) / divisor(len(terms))
-    result.label = "L"
+    scoring = Scoring(kind, divisor(len(outputs)), outputs, wanted)
+    summed = total(map(term, outputs, wanted))
+    result = summed if scoring.divisor == 1 else summed / scoring.divisor
+    result.label, result.place = "L", scoring
     return result
 
 

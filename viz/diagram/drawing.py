@@ -6,10 +6,10 @@ from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.paths import Why
 from nn.atomic import PathLike, write_atomically
+from nn.structure import Pass, chosen, passes
 from viz.diagram.dot import digraph
 from viz.diagram.render import Digraph, render
 from viz.diagram.views.layer import layer_view
-from viz.diagram.views.network import Pass, chosen, passes
 from viz.diagram.views.neuron import MOST_ROWS, neuron_view
 from viz.diagram.views.scalar import scalar_view
 from viz.diagram.views.scene import Moment, Scene, moment

@@ -13,10 +13,10 @@ from autograd.tracing.steps import equation, explain
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import number
 from nn.atomic import PathLike, write_atomically
+from nn.structure import passes
 from viz import palette
 from viz.diagram.dot import digraph
 from viz.diagram.drawing import sample_view
-from viz.diagram.views.network import passes
 from viz.diagram.views.scalar import scalar_view
 from viz.diagram.views.scene import Moment, Scene, moment
 

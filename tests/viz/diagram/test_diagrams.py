@@ -11,10 +11,10 @@ import pytest
 import viz
 from autograd import Value, trace, why
 from nn import MLP, loss
+from nn.structure import passes
 from viz import palette
 from viz.diagram import render
 from viz.diagram.drawing import sample_view
-from viz.diagram.views.network import passes
 from viz.diagram.views.scene import moment
 
 

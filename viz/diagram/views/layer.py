@@ -5,8 +5,8 @@ from itertools import pairwise, zip_longest
 
 from autograd import Value
 from autograd.wording.text import counted, number
+from nn.structure import Pass, Unit
 from viz import palette
-from viz.diagram.views.network import Pass, Unit
 from viz.diagram.views.opened import sized
 from viz.diagram.views.scene import Box, Line, Link, Moment, Scene
 

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from autograd import Value
 from autograd.wording.text import number, width
+from nn.structure import Pass, Unit
 from viz import palette
-from viz.diagram.views.network import Pass, Unit
 from viz.diagram.views.opened import Opened, sized
 from viz.diagram.views.scene import Box, Line, Link, Moment, Point, Scene, sign_key
 

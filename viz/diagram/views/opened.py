@@ -5,7 +5,7 @@ Each weight has a row, and above it runs a lane for the input that it multiplies
 
 from autograd import Value
 from autograd.wording.text import width
-from viz.diagram.views.network import Unit
+from nn.structure import Unit
 from viz.diagram.views.scalar import node_box
 from viz.diagram.views.scene import Box, Line, Link, Moment, Point, Scene
 

@@ -7,7 +7,7 @@ from autograd import Trace, Value, ops
 from autograd.tracing.records import definition
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
-from viz.diagram.views.network import Pass
+from nn.structure import Pass
 from viz.diagram.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
 
 MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them

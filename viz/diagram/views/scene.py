@@ -8,9 +8,9 @@ from autograd import Trace, Value
 from autograd.tracing.paths import Why
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
+from nn.structure import Hop
 from viz import palette
 
-Hop = tuple[Value, int]  # an edge of the graph: a node, and which of its operands
 Point = tuple[float, float]  # in points, with y downwards
 Shape = Literal["input", "constant", "inner", "output", "repeat", "text", "tag", "frame", "bar"]
 
