@@ -2,17 +2,19 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 
 
-def write_atomically(path: PathLike, content: bytes) -> None:
-    target = checked_target(path)
-    draft = target.with_name(f".stepgrad-{os.urandom(6).hex()}.tmp")
+def write_atomically(path: PathLike, content: bytes | Iterable[bytes]) -> None:
+    """Write a draft beside the target, and then rename it. The content may come in pieces."""
+    target = _checked_target(path)
+    draft = _draft_of(target)
     try:
         with draft.open("xb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -21,14 +23,28 @@ def write_atomically(path: PathLike, content: bytes) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
 
 
-def checked_target(path: PathLike) -> Path:
-    """Refuse a place that cannot take a file, before any long work is done for it."""
-    target = Path(path).resolve()
+def check_writable(path: PathLike) -> None:
+    """Refuse a place that cannot take a file. Only trying tells: permissions are not all."""
+    draft = _draft_of(_checked_target(path))
+    try:
+        draft.touch(exist_ok=False)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: its folder takes no file ({error.strerror})") from None
+    draft.unlink()
+
+
+def _checked_target(path: PathLike) -> Path:
+    target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: its folder does not exist")
-    if target.exists() and not target.is_file():
+    if (target.exists() or target.is_symlink()) and not target.is_file():
         raise OSError(f"cannot write {path}: it is not a regular file")
     return target
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".stepgrad-{os.urandom(6).hex()}.tmp")
