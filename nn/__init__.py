@@ -3,11 +3,15 @@
 from nn.check.crosscheck import cross_check
 from nn.check.grading import check_backprop
 from nn.files import load, save
+from nn.scalar import convert
 from nn.scalar.losses import loss
 from nn.scalar.network import MLP, Layer, Module, Neuron
 from nn.training.loop import fit
 from nn.training.optimizers import SGD, Adam
 from nn.vector.network import VectorMLP
+
+# The NumPy path may not import the engine, so its way to the scalar path is joined on here.
+VectorMLP.to_scalar = convert.to_scalar
 
 __all__ = [
     "MLP",

@@ -13,6 +13,7 @@ Array = NDArray[Any]
 Entry = TypeVar("Entry")
 
 MOST_LAYERS = 1_000
+RECTIFIERS = "relu", "leaky_relu", "gelu"
 
 
 def whole(count: Any, what: str) -> int:
@@ -37,24 +38,37 @@ def count_parameters(sizes: Sequence[int]) -> int:
     return sum((nin + 1) * nout for nin, nout in pairwise(sizes))
 
 
-def look_up(table: Mapping[str, Entry], name: str, what: str) -> Entry:
-    if name not in table:
+def look_up(table: Mapping[str, Entry], name: object, what: str) -> Entry:
+    if not isinstance(name, str) or name not in table:
         raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(table)}")
     return table[name]
 
 
-def layer_activations(sizes: Sequence[int], hidden: str, output: str) -> list[str]:
-    return [hidden] * (len(sizes) - 2) + [output]
+def check_activations(known: Mapping[str, object], given: str | Sequence[str]) -> None:
+    for name in given if isinstance(given, (list, tuple)) else [given]:
+        look_up(known, name, "activation")
+
+
+def layer_activations(sizes: Sequence[int], hidden: str | Sequence[str], output: str) -> list[str]:
+    """One name for each layer. `hidden` is one name for all hidden layers, or one for each."""
+    count = len(sizes) - 2
+    names = [*([hidden] * count if isinstance(hidden, str) else hidden), output]
+    if len(names) - 1 != count:
+        raise ValueError(
+            f"expected one activation for each hidden layer, so {count}, got {len(names) - 1}: "
+            "the output layer's is not among them"
+        )
+    return names
 
 
 def starting_weights(
     sizes: Sequence[int], activations: Sequence[str], seed: int | None
 ) -> list[Array]:
-    """He's variance for ReLU, which zeroes half of its inputs, and Glorot's for the rest."""
+    """He's variance for rectifiers, which shut half of their inputs, and Glorot's for the rest."""
     generator = np.random.default_rng(seed)
     weights = []
     for (nin, nout), activation in zip(pairwise(sizes), activations):
-        variance = 2 / nin if activation == "relu" else 2 / (nin + nout)
+        variance = 2 / nin if activation in RECTIFIERS else 2 / (nin + nout)
         bound = math.sqrt(3 * variance)
         weights.append(generator.uniform(-bound, bound, (nout, nin)))
     return weights

@@ -19,7 +19,12 @@ USUAL_EPOCHS, FEWEST_STEPS, MOST_STEPS = 100, 400, 50_000
 
 class Experiment:
     def __init__(
-        self, data: Dataset, hidden: Sequence[int], activation: str, test_fraction: float, seed: int
+        self,
+        data: Dataset,
+        hidden: Sequence[int],
+        activation: str | Sequence[str],
+        test_fraction: float,
+        seed: int,
     ) -> None:
         self.data, self.seed = data, seed
         self.train_rows, self.test_rows = data.split(test_fraction, seed)

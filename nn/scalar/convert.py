@@ -10,11 +10,11 @@ from nn.scalar.network import MLP, Network
 from nn.vector.network import VectorMLP
 
 
-def to_scalar(net: VectorMLP, fused: bool) -> MLP:
-    mlp = MLP(net.sizes[0], net.sizes[1:], seed=0, fused=fused)  # a seed spares `random`'s state
-    for column, activation in zip(mlp.columns, net.activations):
-        for neuron in column:
-            neuron.activation = activation
+def to_scalar(net: VectorMLP, *, fused: bool = True) -> MLP:
+    """A copy on the scalar path."""
+    nin, *nouts = net.to_vector().sizes
+    *hidden, output = net.activations
+    mlp = MLP(nin, nouts, hidden, output, seed=0, fused=fused)  # a seed spares `random`'s state
     copy_parameters(net, mlp)
     mlp.schema = net.schema
     return mlp

@@ -8,16 +8,20 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from autograd import ops
 from autograd.place import Place
 from autograd.value import Constant, Value, record
-from nn.architecture import checked_sizes, layer_activations, look_up, starting_weights
+from nn.architecture import (
+    check_activations,
+    checked_sizes,
+    layer_activations,
+    look_up,
+    starting_weights,
+)
+from nn.schema import Schema
 from nn.vector.network import VectorMLP
-
-if TYPE_CHECKING:
-    from nn.schema import Schema
 
 MOST_PARAMETERS = 2_000_000
 ACTIVATIONS: dict[str, Callable[[Value], Value]] = {
@@ -26,6 +30,8 @@ ACTIVATIONS: dict[str, Callable[[Value], Value]] = {
     "relu": Value.relu,
     "step": Value.step,
     "tanh": Value.tanh,
+    "leaky_relu": Value.leaky_relu,
+    "gelu": Value.gelu,
 }
 
 Inputs = Iterable[Value | float]
@@ -147,7 +153,7 @@ class Neuron(Network):
         return Place("z", *where), Place("a", *where)
 
     def __repr__(self) -> str:
-        kind = "ReLU" if self.activation == "relu" else self.activation.title()
+        kind = self.activation.title().replace("_", "").replace("Relu", "ReLU")
         return f"{kind}Neuron({len(self.w)})"
 
 
@@ -187,13 +193,13 @@ class MLP(Network):
         self,
         nin: int,
         nouts: Iterable[int],
-        activation: str = "relu",
+        activation: str | Sequence[str] = "relu",
         output: str = "linear",
         seed: int | None = None,
         fused: bool = True,
     ) -> None:
         sizes = checked_sizes(nin, nouts, MOST_PARAMETERS)
-        look_up(ACTIVATIONS, activation, "activation")
+        check_activations(ACTIVATIONS, activation)
         names = layer_activations(sizes, activation, output)
         start: Any = [None] * len(names) if seed is None else starting_weights(sizes, names, seed)
         self.layers = [

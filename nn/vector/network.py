@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from nn.architecture import Array, checked_sizes, layer_activations, look_up, starting_weights
+from nn.architecture import (
+    Array,
+    check_activations,
+    checked_sizes,
+    layer_activations,
+    look_up,
+    starting_weights,
+)
+from nn.schema import Schema
 from nn.vector.activations import ACTIVATIONS
 from nn.vector.batch import as_batch, as_numbers, as_rows
 from nn.vector.losses import LOSSES, Loss
-
-if TYPE_CHECKING:
-    from nn.scalar.network import MLP
-    from nn.schema import Schema
 
 MOST_PARAMETERS = 200_000_000
 
@@ -35,18 +39,19 @@ class VectorMLP:
     """A multi-layer perceptron. `weights[l]` is (out, in) and `biases[l]` is (out,)."""
 
     schema: Schema | None = None
+    to_scalar: ClassVar[Callable[..., Any]]  # `nn` adds this method, because it needs the engine
 
     def __init__(
         self,
         nin: int,
         nouts: Iterable[int],
-        activation: str = "relu",
+        activation: str | Sequence[str] = "relu",
         output: str = "linear",
         seed: int | None = None,
         dtype: DTypeLike = "float64",
     ) -> None:
         sizes = checked_sizes(nin, nouts, MOST_PARAMETERS)
-        look_up(ACTIVATIONS, activation, "activation")
+        check_activations(ACTIVATIONS, activation)
         names = layer_activations(sizes, activation, output)
         self._fill(
             starting_weights(sizes, names, seed), list(map(np.zeros, sizes[1:])), names, dtype
@@ -144,12 +149,6 @@ class VectorMLP:
     def to_vector(self) -> VectorMLP:
         self._check()
         return self
-
-    def to_scalar(self, *, fused: bool = True) -> MLP:
-        """A copy on the scalar path."""
-        from nn.scalar.convert import to_scalar  # the one way out of this package
-
-        return to_scalar(self.to_vector(), fused)
 
     def __repr__(self) -> str:
         sizes = "-".join(map(str, self.sizes))

@@ -1,4 +1,5 @@
 import os
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def with_metadata(**metadata):
         (with_metadata(format="pt"), "stepgrad did not write it"),
         (with_metadata(stepgrad_format="2"), "install a newer stepgrad"),
         (with_metadata(stepgrad_format="1"), "'activations' is missing"),
-        (with_metadata(stepgrad_format="1", activations='["gelu"]', schema="null"), "gelu"),
+        (with_metadata(stepgrad_format="1", activations='["mish"]', schema="null"), "mish"),
     ],
     ids=lambda item: item if isinstance(item, str) else "",
 )
@@ -65,3 +66,16 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     with pytest.raises(OSError, match="No space left"):
         save(MLP(1, [1]), path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_models_that_version_0_1_pickled_still_load_and_convert():
+    mlp, net = pickle.loads(FORMAT_1.with_name("models-0.1.0.pickle").read_bytes())
+    output = mlp([0.5, -1])
+    output.backward()
+    assert output.data == pytest.approx(VectorMLP(2, [2, 1], "tanh", seed=0)([0.5, -1])[0])
+    assert (output.label, mlp.parameters()[-1].label, mlp.parameters()[-1].grad) == (
+        "a3_1",
+        "b3_1",
+        1,
+    )
+    assert net.to_scalar().to_vector().schema == load(FORMAT_1).schema

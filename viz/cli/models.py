@@ -1,6 +1,5 @@
 """The commands that work on tables: train and predict."""
 
-import os
 import sys
 from typing import Any
 
@@ -9,7 +8,7 @@ import click
 import viz
 from autograd.wording.text import counted, listed, number, quoted, table
 from viz.cli import options
-from viz.output import checked_format
+from viz.output import check_outputs, checked_format
 from viz.terminal.listing import as_json
 from viz.terminal.streams import tell, wrote
 
@@ -26,9 +25,9 @@ from viz.terminal.streams import tell, wrote
 )
 @click.option(
     "--activation",
-    type=click.Choice(options.ACTIVATIONS),
+    type=options.Activations(),
     default="relu",
-    help="Of the hidden layers.",
+    help="Of the hidden layers; or one for each, as in relu,tanh.",
 )
 @click.option(
     "--task",
@@ -74,7 +73,7 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     from nn.data.experiment import Experiment
     from viz.plots import FORMATS
 
-    _check_targets([plot, output], [data])
+    check_outputs([plot, output], [data])
     if plot:
         checked_format(plot, FORMATS)
     lr, batch_size = given["lr"], given["batch_size"]
@@ -141,7 +140,7 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
     from viz.cli.networks import load_with_schema
     from viz.documents.spreadsheet import predictions_csv
 
-    _check_targets([output], [model, data])
+    check_outputs([output], [model, data])
     net, schema = load_with_schema(model)
     text = predictions_csv(schema, net(read_inputs(data, schema, decimal_comma=decimal_comma)))
     if output:
@@ -149,11 +148,3 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
         wrote(output)
     else:
         click.echo(text.encode(), nl=False)  # data stays UTF-8, whatever the terminal is
-
-
-def _check_targets(targets: list[str | None], sources: list[str]) -> None:
-    from nn.atomic import checked_target
-
-    for target in filter(None, targets):
-        if checked_target(target).exists() and any(os.path.samefile(target, s) for s in sources):
-            raise ValueError(f"{target} is also an input, and would be lost: choose another name")

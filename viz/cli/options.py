@@ -8,7 +8,7 @@ import click
 
 from autograd.wording.text import quoted
 
-ACTIVATIONS = ["linear", "sigmoid", "relu", "step", "tanh"]
+ACTIVATIONS = ["linear", "sigmoid", "relu", "step", "tanh", "leaky_relu", "gelu"]
 LOSSES = ["sse", "half_sse", "half_mse", "bce", "cross_entropy"]
 
 seed = click.option(
@@ -40,6 +40,18 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
         except ValueError:
             wanted = "whole numbers" if self.kind is int else "numbers"
             self.fail(f"expected {wanted} parted by commas, got {quoted(value)}")
+
+
+class Activations(click.Choice[str]):
+    """One name, or a list such as relu,tanh."""
+
+    def __init__(self) -> None:
+        super().__init__(ACTIVATIONS)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        choose = super().convert
+        names = [choose(part.strip(), param, ctx) for part in value.split(",")]
+        return names[0] if len(names) == 1 else names
 
 
 class TakesFormula(click.Command):

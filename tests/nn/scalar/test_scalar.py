@@ -81,7 +81,7 @@ def test_layers_of_width_one_chain():
         (lambda: MLP(2, []), "1 to 1,000 layers"),
         (lambda: Neuron(-1), "at least 1, got -1"),
         (lambda: Layer(2, 2.5), "whole number"),
-        (lambda: MLP(2, [1], "gelu"), "unknown activation 'gelu'"),
+        (lambda: MLP(2, [1], "mish"), "unknown activation 'mish'"),
         (lambda: MLP(10**6, [10**6]), "the limit is"),
         (lambda: VectorMLP(2, [1], dtype="int32"), "float64 or float32"),
         (lambda: loss(MLP(2, [2]), BITS, [0, 1, 1, 0]), r"\(4, 2\), but Y has shape \(4,\)"),
