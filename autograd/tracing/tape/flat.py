@@ -6,7 +6,7 @@ from typing import Any
 
 from autograd.op import Op
 from autograd.sweep import forward_order
-from autograd.tracing.tape.rules import Line, rule_of
+from autograd.tracing.tape.rules import Line, Rule, rule_of
 from autograd.value import Value, floats_of, inputs_of, op_of
 
 
@@ -24,15 +24,15 @@ class Tape:
 
         `nodes` has a number for a leaf, and `[rule, input, ...]` for any other node. Each of the
         `rules` has the name of its `op`, whether that is a `gate`, and the `lines` and `partials`
-        of a `Rule`. A line is a number or `[op, slot, ...]`. A number that JSON lacks is the
-        text that JavaScript's `Number` reads.
+        of a `Rule`; `textbook` has the same two for the form that is shown, if that differs. A line
+        is a number or `[op, slot, ...]`. A number that JSON lacks is text, such as "NaN".
         """
         kinds: dict[tuple[Op, int], int] = {}
         nodes = [
             [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs] if op else _number(data)
             for data, op, inputs in zip(self.data, self.ops, self.inputs)
         ]
-        return {"nodes": nodes, "rules": [_rule(op, arity) for op, arity in kinds]}
+        return {"nodes": nodes, "rules": [_entry(op, arity) for op, arity in kinds]}
 
 
 def tape_of(root: Value) -> Tape:
@@ -57,10 +57,15 @@ def tape_of(root: Value) -> Tape:
     return tape
 
 
-def _rule(op: Op, arity: int) -> dict[str, Any]:
-    rule = rule_of(op, arity)
-    lines = list(map(_line, rule.lines))
-    return {"op": op.name, "gate": op.gate, "lines": lines, "partials": list(rule.partials)}
+def _entry(op: Op, arity: int) -> dict[str, Any]:
+    entry = {"op": op.name, "gate": op.gate, **_rule(rule_of(op, arity))}
+    if op.textbook:
+        entry["textbook"] = _rule(rule_of(op, arity, textbook=True))
+    return entry
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {"lines": list(map(_line, rule.lines)), "partials": list(rule.partials)}
 
 
 def _line(line: Line) -> Any:

@@ -21,7 +21,7 @@ class Rule:
 
 
 @lru_cache(maxsize=256)
-def rule_of(op: Op, arity: int) -> Rule:
+def rule_of(op: Op, arity: int, *, textbook: bool = False) -> Rule:
     """Run an op of the table on names in place of numbers, and write down what it does."""
     given = [Symbol(str(slot)) for slot in range(1 + arity)]
     slots: dict[Term, int] = {symbol: slot for slot, symbol in enumerate(given)}
@@ -37,5 +37,6 @@ def rule_of(op: Op, arity: int) -> Rule:
             slots[term] = len(slots)
         return slots[term]
 
-    partials = tuple(slot_of(as_term(local)) for local in op.partials(*given))
+    form = op.textbook if textbook and op.textbook else op.partials
+    partials = tuple(slot_of(as_term(local)) for local in form(*given))
     return Rule(tuple(lines), partials)
