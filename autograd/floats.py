@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from functools import reduce
 from numbers import Real
 from operator import mul
 
@@ -109,6 +110,10 @@ def wins(a: float, b: float) -> float:
     return 1.0 if a > b else 0.0 if a < b else 0.5 if a == b else math.nan
 
 
+def equals(a: float, b: float) -> float:
+    return 1.0 if a == b else 0.0 if a < b or a > b else math.nan
+
+
 def maximum(a: float, b: float) -> float:
     return a if a >= b or math.isnan(a) else b
 
@@ -121,6 +126,30 @@ def weighted_sum(*operands: float) -> float:
     """The operands are n weights, then n inputs, then perhaps a bias."""
     n, has_bias = divmod(len(operands), 2)
     return sum(map(mul, operands[:n], operands[n:]), operands[-1] if has_bias else 0.0)
+
+
+def total(*xs: float) -> float:
+    return sum(xs, 0.0)
+
+
+def mean(*xs: float) -> float:
+    return total(*xs) / len(xs)
+
+
+def largest(*xs: float) -> float:
+    return reduce(maximum, xs)
+
+
+def smallest(*xs: float) -> float:
+    return reduce(minimum, xs)
+
+
+def logsumexp(*xs: float) -> float:
+    top = largest(*xs)
+    if not math.isfinite(top):
+        return top
+    others = sorted(xs)[:-1]
+    return top + math.log1p(sum(math.exp(x - top) for x in others))  # no exponent is above 0
 
 
 def monomial(c: float, a: float, b: float) -> float:

@@ -110,7 +110,36 @@ def dot(ws: Iterable[Any], xs: Iterable[Any]) -> Any:
     return weighted_sum(*ws, *xs)
 
 
+def _shares(parts: list[Any]) -> list[Any]:
+    """Each part as a fraction of them all."""
+    whole = total(*parts)
+    return [part / whole for part in parts]
+
+
+def _among_ties(out: Any, *xs: Any) -> list[Any]:
+    return _shares([equals(x, out) for x in xs])
+
+
+# Like the weighted sum, these take any number of operands. They reduce an array's rows or columns.
+total: Op = Op("sum", floats.total, lambda out, *xs: (1.0,) * len(xs))
+mean = Op("mean", floats.mean, lambda out, *xs: (1 / len(xs),) * len(xs))
+largest = Op("max", floats.largest, _among_ties, gate=True)
+smallest = Op("min", floats.smallest, _among_ties, gate=True)
+norm = Op(
+    "norm",
+    math.hypot,
+    lambda out, *xs: [monomial(x, out, -1.0) for x in xs],  # 0 at the origin, like abs
+    textbook=lambda out, *xs: [x / out for x in xs],
+)
+logsumexp = Op(
+    "logsumexp",
+    floats.logsumexp,
+    lambda out, *xs: _shares([exp(x - out) for x in xs]),  # they sum to 1 however `out` rounded
+    textbook=lambda out, *xs: [exp(x - out) for x in xs],
+)
+
 # Ops that only the rules above use.
+equals: Op = Op("equals", floats.equals, lambda out, a, b: (0.0, 0.0), gate=True)
 positive: Op = Op("positive", floats.positive, lambda out, x: (0.0,), gate=True)
 wins: Op = Op("wins", floats.wins, lambda out, a, b: (0.0, 0.0), gate=True)
 normal_cdf: Op = Op("normal_cdf", floats.normal_cdf, lambda out, x: (normal_pdf(x),))

@@ -40,7 +40,7 @@ UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.square: lambda x: x**2,
     np.reciprocal: lambda x: 1 / x,
     np.exp2: lambda x: 2**x,
-    np.hypot: lambda a, b: ops.sqrt(a**2 + b**2),
+    np.hypot: ops.norm,
     np.arctanh: lambda x: (ops.log1p(x) - ops.log1p(-x)) / 2,
 }
 

@@ -1,1 +1,22 @@
 """Arrays of Values, on which NumPy code runs, and the table of matrix rules."""
+
+from autograd.arrays import dispatch as dispatch
+from autograd.arrays.entries import holds_values
+from autograd.arrays.names import array, entry_name, label
+from autograd.arrays.origin import Origin, origin_of
+from autograd.arrays.probabilities import logsumexp, softmax
+from autograd.arrays.values import Array, as_array, only_entry
+
+__all__ = [
+    "Array",
+    "Origin",
+    "array",
+    "as_array",
+    "entry_name",
+    "holds_values",
+    "label",
+    "logsumexp",
+    "only_entry",
+    "origin_of",
+    "softmax",
+]

@@ -27,6 +27,7 @@ class Origin:
     entries: tuple[Value, ...]  # row by row
     options: Mapping[str, Any] = field(default_factory=dict)
     label: str = ""
+    aliases: dict[str, Origin] = field(default_factory=dict)  # named arrays that show these entries
 
 
 def origin_of(node: Value) -> Origin | None:

@@ -1,0 +1,53 @@
+"""Plain NumPy arrays whose entries are Values. All arithmetic on arrays is done on these."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograd.op import Op
+from autograd.value import Constant, Value, record
+
+Entries = NDArray[Any]  # of Values
+Axis = int | tuple[int, ...] | None
+
+
+def entries_of(x: Any) -> Entries:
+    """Anything that NumPy takes as an array, as Values. A plain number becomes a Constant.
+
+    An array that holds objects already is not copied, so that a view of it stays a view.
+    """
+    entries = np.asarray(x, dtype=object)
+    if all(issubclass(kind, Value) for kind in set(map(type, entries.flat))):
+        return entries
+    return each(lambda entry: entry if isinstance(entry, Value) else Constant(entry), entries)
+
+
+def holds_values(x: Any) -> bool:
+    """Is this a Value, or is there one in this array or nested list?"""
+    if isinstance(x, np.ndarray):
+        return x.dtype == object and any(map(holds_values, x.flat))
+    return any(map(holds_values, x)) if isinstance(x, (list, tuple)) else isinstance(x, Value)
+
+
+def each(function: Callable[..., Any], *arrays: Entries) -> Entries:
+    """Call a function on each entry, with broadcasting."""
+    together = np.broadcast(*arrays)
+    results = np.fromiter((function(*entries) for entries in together), object, together.size)
+    return results.reshape(together.shape)
+
+
+def entrywise(op: Op, *arrays: Entries) -> Entries:
+    return each(lambda *inputs: record(op, inputs), *arrays)
+
+
+def lanes(x: Entries, axis: Axis, keepdims: bool = False) -> Entries:
+    """Gather the entries along some axes into tuples: with axis 0, one tuple for each column."""
+    gathered = range(x.ndim) if axis is None else np.atleast_1d(axis).tolist()
+    moved = np.moveaxis(x, gathered, range(-len(gathered), 0))
+    shape = moved.shape[: x.ndim - len(gathered)]
+    found = np.empty(shape, dtype=object)
+    for index in np.ndindex(shape):
+        found[index] = tuple(moved[(*index, ...)].flat)
+    return np.expand_dims(found, tuple(gathered)) if keepdims else found

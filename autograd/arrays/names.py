@@ -1,0 +1,85 @@
+"""Making input arrays, and naming Values and arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from autograd.arrays.entries import each, holds_values
+from autograd.arrays.origin import Origin, origin_of
+from autograd.arrays.values import Array, as_array
+from autograd.value import Constant, Value
+
+
+def array(data: Any, label: str = "") -> Array:
+    """An array of Values, on which NumPy code runs. Each number becomes an input of the graph.
+
+    Values among the data stay the nodes that they are.
+    """
+    given = np.asarray(data, dtype=object)
+    if any(isinstance(entry, (list, tuple)) or np.ndim(entry) for entry in _not_numbers(given)):
+        raise ValueError("the rows of an array must all have the same length")
+    entries = each(_as_input, given)
+    origin = Origin(None, (), entries.shape, tuple(entries.flat))
+    for entry, source in zip(entries.flat, given.flat):
+        if not holds_values(source):
+            entry.place = origin
+    if label:
+        _name_array(origin, label)
+    return as_array(origin)
+
+
+def _not_numbers(given: Any) -> list[Any]:
+    return [entry for entry in given.flat if not isinstance(entry, (float, int, Value))]
+
+
+def _as_input(entry: Any) -> Value:
+    entry = entry.item() if isinstance(entry, np.ndarray) else entry
+    return entry if isinstance(entry, Value) else Value(entry)
+
+
+def label(names: Mapping[str, Any]) -> None:
+    """Name Values and arrays after their variables: `label(locals())`.
+
+    What has a name keeps it. Anything else in `names` is passed over, and so is a name that
+    starts with an underscore.
+    """
+    found = {
+        name: as_array(x).origin if isinstance(x, np.ndarray) else x
+        for name, x in list(names.items())
+        if isinstance(x, (Value, np.ndarray)) and holds_values(x) and not name.startswith("_")
+    }
+    for name, x in sorted(found.items(), key=lambda item: _claim(item[1])):
+        if isinstance(x, Origin):
+            _name_array(x, name)
+        elif not x.label:
+            x.label = name
+            if (origin := origin_of(x)) and not origin.shape:
+                origin.label = origin.label or name
+
+
+def _claim(x: Origin | Value) -> int:
+    """Who names a Value first: the array that made it, then its own variable, then any view."""
+    if isinstance(x, Value):
+        return 1
+    return 0 if any(entry.place is x for entry in x.entries) else 2
+
+
+def _name_array(origin: Origin, name: str) -> None:
+    for maker in set(map(origin_of, origin.entries)):
+        if maker and (maker is not origin or origin.label not in ("", name)):
+            maker.aliases[name] = origin
+    if origin.label:
+        return
+    origin.label = name
+    for index, entry in zip(np.ndindex(origin.shape), origin.entries):
+        if not entry.label and (type(entry) is not Constant or entry.place is origin):
+            entry.label = entry_name(name, index, origin.shape)
+
+
+def entry_name(name: str, index: tuple[int, ...], shape: tuple[int, ...]) -> str:
+    """W[1,2] for the index (0, 1). A column's entries have one index, and a 1×1's has none."""
+    if shape in ((), (1, 1)):
+        return name
+    shown = index[:1] if shape[1:] == (1,) else index
+    return f"{name}[{','.join([str(i + 1) for i in shown])}]"

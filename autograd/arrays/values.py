@@ -1,0 +1,245 @@
+"""An array of Values. NumPy hands every function on it to this class, which keeps the graph."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograd import ops
+from autograd.arrays import numbers
+from autograd.arrays.entries import Entries, entries_of, entrywise, holds_values
+from autograd.arrays.origin import Origin, origin_of
+from autograd.op import Op
+from autograd.value import Value
+
+# `dispatch.py` says here how each of NumPy's functions is run. It needs this class to do so.
+HANDLERS: dict[str, Callable[..., Any]] = {}
+
+
+def _method(function: Callable[..., Any]) -> Any:
+    """`x.sum(0)` is `np.sum(x, 0)`."""
+    return lambda self, *args, **options: function(self, *args, **options)
+
+
+class Array(np.ndarray[Any, np.dtype[Any]]):
+    """An array of Values, made by `array`. Compute with it as with any NumPy array.
+
+    As on a single Value, `.data` and `.grad` are its numbers, and both can be assigned.
+    """
+
+    _origin: Origin | None = None
+    _seen = b""  # the entries' addresses when `_origin` was true of them
+
+    @property
+    def origin(self) -> Origin:
+        """How the array was made. A write, through whichever view, makes that out of date."""
+        known = self._origin
+        if known is None or known.shape != self.shape or self._seen != self.tobytes():
+            known = self._remember(_gathered(entries_of(self)))
+        return known
+
+    def _remember(self, origin: Origin) -> Origin:
+        self._origin, self._seen = origin, self.tobytes()
+        return origin
+
+    @property
+    def label(self) -> str:
+        return self.origin.label
+
+    @property  # type: ignore[override]
+    def data(self) -> NDArray[np.float64]:
+        return numbers.read(entries_of(self).copy(), "data")
+
+    @data.setter
+    def data(self, new: Any) -> None:
+        numbers.write(entries_of(self), "data", new)
+
+    @property
+    def grad(self) -> NDArray[np.float64]:
+        return numbers.read(entries_of(self).copy(), "grad")
+
+    @grad.setter
+    def grad(self, new: Any) -> None:
+        numbers.write(entries_of(self), "grad", new)
+
+    def backward(self) -> None:
+        only_entry(self).backward()
+
+    def __apply__(self, op: Op, operands: Iterable[Any]) -> Any:
+        return computed(op, partial(entrywise, op), operands)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
+        return HANDLERS["ufunc"](ufunc, method, operands, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        return HANDLERS["function"](function, args, options)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = np.asarray(self)[index]
+        if not isinstance(found, np.ndarray):
+            return found
+        return moved(operator.getitem, found, [self], {"index": index})
+
+    def __setitem__(self, index: Any, new: Any) -> None:
+        np.asarray(self)[index] = entries_of(new)[()]
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def sort(self, axis: Any = -1, *args: Any, **options: Any) -> None:
+        self[...] = np.sort(self, axis, *args, **options)
+
+    @property
+    def T(self) -> Any:
+        return np.transpose(self)
+
+    @property
+    def mT(self) -> Any:
+        return np.swapaxes(self, -1, -2)
+
+    def transpose(self, *axes: Any) -> Any:
+        return np.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def reshape(self, *shape: Any, **options: Any) -> Any:
+        return np.reshape(self, shape[0] if len(shape) == 1 else shape, **options)
+
+    def flatten(self, order: Any = "C") -> Any:
+        return moved(np.reshape, np.asarray(self).flatten(order), [self], flat_options(self, order))
+
+    def copy(self, order: Any = "C") -> Any:
+        """New nodes, whose numbers can change apart from these. Gradients pass through them."""
+        return as_array(ops.linear(self))
+
+    __copy__ = copy
+
+    def astype(self, dtype: Any, *args: Any, **options: Any) -> Any:
+        """Values stand for floats already, so they stay in the graph."""
+        if np.dtype(dtype).kind == "b":
+            return self != 0
+        if np.dtype(dtype).kind not in "fO":
+            raise TypeError(
+                f"astype({np.dtype(dtype).name}) would lose the gradient: "
+                "write x.data.astype(...) to leave the graph on purpose"
+            )
+        return self.copy() if options.get("copy", True) else self
+
+    sum, mean, prod = _method(np.sum), _method(np.mean), _method(np.prod)
+    max, min, clip = _method(np.max), _method(np.min), _method(np.clip)
+    var, std, trace = _method(np.var), _method(np.std), _method(np.trace)
+    cumsum, cumprod, dot = _method(np.cumsum), _method(np.cumprod), _method(np.dot)
+    argmax, argmin, argsort = _method(np.argmax), _method(np.argmin), _method(np.argsort)
+    any, all, nonzero = _method(np.any), _method(np.all), _method(np.nonzero)
+    ravel, squeeze, swapaxes = _method(np.ravel), _method(np.squeeze), _method(np.swapaxes)
+    take, repeat, diagonal = _method(np.take), _method(np.repeat), _method(np.diagonal)
+    round, argpartition = _method(np.round), _method(np.argpartition)
+    searchsorted = _method(np.searchsorted)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __format__(self, spec: str) -> str:
+        return format(only_entry(self), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        return str(self.data)
+
+    def __repr__(self) -> str:
+        label = f", label={self.label!r}" if self.label else ""
+        return f"Array({np.array2string(self.data, separator=', ', prefix='Array(')}{label})"
+
+
+def flat_options(x: Any, order: str = "C") -> dict[str, Any]:
+    """Flattening is recorded as the reshape that it is."""
+    return {"shape": (np.size(x),)} | ({} if order == "C" else {"order": order})
+
+
+def only_entry(x: Any) -> Value:
+    """The one Value of a result such as a loss, which may have come as a 1×1 array."""
+    if isinstance(x, np.ndarray) and holds_values(x):
+        if x.size != 1:
+            raise TypeError(
+                f"expected one Value, such as a loss, got an array of shape {x.shape}: "
+                "take its sum or mean, or one entry"
+            )
+        x = x.item()
+    if not isinstance(x, Value):
+        raise TypeError(f"expected one Value, such as a loss, got {type(x).__name__}")
+    return x
+
+
+def as_array(x: Any) -> Array:
+    """An Origin's array; or the same Values as an Array, with any plain number as a Constant."""
+    if isinstance(x, Origin):
+        return _shown(np.fromiter(x.entries, object, len(x.entries)).reshape(x.shape), x)
+    return x if isinstance(x, Array) else entries_of(x).view(Array)
+
+
+def computed(
+    operation: Callable[..., Any],
+    compute: Callable[..., Entries],
+    operands: Iterable[Any],
+    options: Mapping[str, Any] | None = None,
+) -> Any:
+    """Run `compute` on the operands' entries, and remember it as that operation."""
+    operands = list(operands)
+    given = [entries_of(x) for x in operands]
+    result = entries_of(compute(*given))
+    origin = _recorded(operation, result, operands, options or {})
+    passed_on = set() if isinstance(operation, Op) else {v for x in given for v in x.flat}
+    for entry in origin.entries:
+        if entry not in passed_on:
+            entry.place = origin
+    return _shown(result, origin) if result.ndim else result.item()
+
+
+def moved(
+    operation: Callable[..., Any], result: Any, operands: Iterable[Any], options: Mapping[str, Any]
+) -> Array:
+    """Remember an operation that made no node, but only picked or rearranged entries."""
+    entries = entries_of(result)
+    return _shown(entries, _recorded(operation, entries, operands, options))
+
+
+def _shown(entries: Entries, origin: Origin) -> Array:
+    shown = entries.view(Array)
+    shown._remember(origin)
+    return shown
+
+
+def _recorded(
+    operation: Callable[..., Any],
+    result: Entries,
+    operands: Iterable[Any],
+    options: Mapping[str, Any],
+) -> Origin:
+    kept = {name: _frozen(option) for name, option in options.items()}
+    return Origin(operation, tuple(map(_operand, operands)), result.shape, tuple(result.flat), kept)
+
+
+def _operand(x: Any) -> Any:
+    if isinstance(x, Value):
+        return x
+    if isinstance(x, Array) or holds_values(x):
+        return as_array(x).origin
+    return np.array(x, dtype=float) if np.ndim(x) else float(x)
+
+
+def _frozen(option: Any) -> Any:
+    """An index that is shuffled later must not change what was recorded."""
+    if isinstance(option, (tuple, list)):
+        return (list if isinstance(option, list) else tuple)(map(_frozen, option))
+    return np.array(option) if isinstance(option, np.ndarray) else option
+
+
+def _gathered(entries: Entries) -> Origin:
+    """Entries that came together by hand. After `Z += b` they are just what one operation made."""
+    found = tuple(entries.flat)
+    maker = origin_of(found[0]) if found else None
+    if maker and maker.shape == entries.shape and all(map(operator.is_, maker.entries, found)):
+        return maker
+    return Origin(None, (), entries.shape, found)
