@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograd import ops
+from autograd.branches import note_test
 from autograd.floats import real
 from autograd.op import Op
 from autograd.sweep import chain_rule, forward_order, local_derivatives
@@ -28,6 +29,9 @@ def grad(f: Callable[..., Any]) -> Callable[..., Any]:
         if isinstance(out, Value):
             order = _made_from(variable, forward_order(out))
             slope = chain_rule(out, order, derivatives_as_values).get(variable, 0.0)
+            for gate in order:  # the slope's graph has each gate as it is now, open or shut
+                if gate._rule and gate._rule.gate:
+                    note_test(gate, "grad")
         else:
             real(out)  # a number is a constant function; anything else is refused
         if not isinstance(slope, Value):

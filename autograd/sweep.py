@@ -5,7 +5,7 @@ Every other is a sum over the node's uses: the user's adjoint (`upstream`) times
 of that one use (`local`). Walking the forward pass in reverse finishes each sum before it is read.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from autograd.handwritten import HandWritten
@@ -29,20 +29,20 @@ def forward_order(*roots: N) -> list[N]:
     """
     order: list[N] = []
     seen: set[N] = set()
-    path: list[N] = []  # from a root down to the node that is being visited
-    unvisited = [iter(roots)]  # the roots that are left, then each of the path's inputs
-    while unvisited:
-        for source in unvisited[-1]:
-            if source._prev and source not in seen:
-                seen.add(source)
-                path.append(source)
-                unvisited.append(iter(source._prev))
+    path: list[tuple[N, Iterator[N]]] = []  # each node on the way down, and its siblings to come
+    unvisited = iter(roots)
+    while True:
+        for node in unvisited:
+            if node._prev and node not in seen:
+                seen.add(node)
+                path.append((node, unvisited))
+                unvisited = iter(node._prev)
                 break
         else:
-            unvisited.pop()
-            if path:
-                order.append(path.pop())
-    return order
+            if not path:
+                return order
+            node, unvisited = path.pop()  # all its inputs are done
+            order.append(node)
 
 
 def local_derivatives(node: Node, upstream: float) -> Sequence[float]:
@@ -66,8 +66,10 @@ def chain_rule(
         upstream = adjoints.get(node)
         if upstream is None:  # every path from the root to here is shut
             continue
-        op = node._rule
-        for source, local in zip(node._prev, derivatives(node, upstream)):
+        op, inputs = node._rule, node._prev
+        k = -1  # counted by hand: for two inputs, making a `zip` costs more than the calculus
+        for local in derivatives(node, upstream):
+            source = inputs[k := k + 1]
             if op.gate and op.stops(local):
                 continue
             adjoints[source] = adjoints.get(source, 0.0) + upstream * local

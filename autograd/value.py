@@ -8,10 +8,14 @@ from operator import attrgetter
 from typing import Any
 
 from autograd import ops, sweep
+from autograd.branches import note_test
 from autograd.floats import REAL, real
 from autograd.handwritten import HandWritten, push
+from autograd.methods import Methods
 from autograd.op import Op
 from autograd.ufuncs import apply_ufunc
+
+_blank = object.__new__
 
 
 class _Alias:
@@ -24,28 +28,30 @@ class _Alias:
         return self if node is None else getattr(node, self.slot)
 
 
-class Value:
+class Value(Methods):
     """A scalar in a graph. Compute with it, call `backward()` on the result, and read `.grad`.
 
     It equals a plain number by its data. Two Values with equal data are still two nodes.
     """
 
-    __slots__ = ("__dict__", "_data", "_floats", "_prev", "_rule", "grad", "label", "place")
+    __slots__ = ("__dict__", "_data", "_floats", "_prev", "_rule", "grad", "place")
 
     _rule: Op | HandWritten | None  # what made this node; None for a leaf
     _prev: tuple[Value, ...]  # its inputs, in order: x*x has two
     _floats: tuple[float, ...]  # its result and operands, as they were in the forward pass
     place: Any  # where it sits: its Place in a network, or the Origin of its array
+    label = ""
 
     def __init__(
         self, data: float, _children: Iterable[Value] = (), _op: str = "", label: str = ""
     ) -> None:
         self._data = data if type(data) is float else real(data)
         self.grad = 0.0
-        self.label = label
         self.place = None
         self._prev = self._floats = ()
         self._rule = None
+        if label != "":
+            self.label = label
         if children := tuple(_children):
             self._prev, self._rule = children, HandWritten(_op)
             self._floats = (self._data, *[x.data for x in children])
@@ -105,99 +111,46 @@ class Value:
         return _reflected(ops.power, other, self)
 
     def __neg__(self) -> Value:
-        return _unary(ops.neg, self)
+        return self._unary(ops.neg)
 
     def __abs__(self) -> Value:
-        return _unary(ops.absolute, self)
-
-    def exp(self) -> Value:
-        return _unary(ops.exp, self)
-
-    def log(self) -> Value:
-        return _unary(ops.log, self)
-
-    def sqrt(self) -> Value:
-        return _unary(ops.sqrt, self)
-
-    def sin(self) -> Value:
-        return _unary(ops.sin, self)
-
-    def cos(self) -> Value:
-        return _unary(ops.cos, self)
-
-    def tan(self) -> Value:
-        return _unary(ops.tan, self)
-
-    def atan(self) -> Value:
-        return _unary(ops.atan, self)
-
-    def sinh(self) -> Value:
-        return _unary(ops.sinh, self)
-
-    def cosh(self) -> Value:
-        return _unary(ops.cosh, self)
-
-    def tanh(self) -> Value:
-        return _unary(ops.tanh, self)
-
-    def log1p(self) -> Value:
-        return _unary(ops.log1p, self)
-
-    def expm1(self) -> Value:
-        return _unary(ops.expm1, self)
-
-    def log2(self) -> Value:
-        return _unary(ops.log2, self)
-
-    def log10(self) -> Value:
-        return _unary(ops.log10, self)
-
-    def relu(self) -> Value:
-        return _unary(ops.relu, self)
-
-    def leaky_relu(self) -> Value:
-        return _unary(ops.leaky_relu, self)
-
-    def gelu(self) -> Value:
-        return _unary(ops.gelu, self)
-
-    def step(self) -> Value:
-        return _unary(ops.step, self)
-
-    def sigmoid(self) -> Value:
-        return _unary(ops.sigmoid, self)
-
-    def softplus(self) -> Value:
-        return _unary(ops.softplus, self)
-
-    def arcsin(self) -> Value:
-        return _unary(ops.asin, self)
-
-    def arccos(self) -> Value:
-        return _unary(ops.acos, self)
+        return self._unary(ops.absolute)
 
     def __pos__(self) -> Value:
         return self
 
-    # On a plain array of Values, NumPy looks for a method of the function's own name.
-    arctan, conjugate, fabs = atan, __pos__, __abs__
+    conjugate, fabs = __pos__, __abs__  # NumPy's names, as in `Methods`
+
+    # A test leaves the graph for Python's own `if`. It is noted, since a tape cannot follow it.
 
     def __lt__(self, other: Value | float) -> bool:
-        return self._data < _number(other)
+        return _tested(self) < _tested(other)
 
     def __le__(self, other: Value | float) -> bool:
-        return self._data <= _number(other)
+        return _tested(self) <= _tested(other)
 
     def __gt__(self, other: Value | float) -> bool:
-        return self._data > _number(other)
+        return _tested(self) > _tested(other)
 
     def __ge__(self, other: Value | float) -> bool:
-        return self._data >= _number(other)
+        return _tested(self) >= _tested(other)
 
     def __eq__(self, other: object) -> bool:
-        return self._data == other if isinstance(other, REAL) else NotImplemented
+        return _tested(self) == other if isinstance(other, REAL) else NotImplemented
+
+    def __bool__(self) -> bool:
+        """True even at 0, as any object is."""
+        note_test(self, "truth")
+        return True
 
     __hash__ = object.__hash__
+
+    def _unary(self, op: Op) -> Any:
+        x = self._data
+        try:
+            return _node(op, (self,), (op.forward(x), x))
+        except ValueError:
+            return record(op, (self,))  # raises again, with the operand in the message
 
     def __apply__(self, op: Op, operands: Iterable[Value | float]) -> Value:
         return record(op, tuple([x if isinstance(x, Value) else Constant(x) for x in operands]))
@@ -254,14 +207,6 @@ def record(op: Op, inputs: tuple[Value, ...]) -> Value:
     return _node(op, inputs, (op.evaluate(operands), *operands))
 
 
-def _unary(op: Op, a: Value) -> Value:
-    x = a._data
-    try:
-        return _node(op, (a,), (op.forward(x), x))
-    except ValueError:
-        return record(op, (a,))  # raises again, with the operand in the message
-
-
 def _binary(op: Op, a: Value, b: Value | float) -> Any:
     if not isinstance(b, Value):
         if not isinstance(b, REAL):
@@ -269,9 +214,13 @@ def _binary(op: Op, a: Value, b: Value | float) -> Any:
         b = Constant(b)
     x, y = a._data, b._data
     try:
-        return _node(op, (a, b), (op.forward(x, y), x, y))
+        result = op.forward(x, y)
     except (ArithmeticError, ValueError):
-        return record(op, (a, b))  # raises again, with the operands in the message
+        result = op.evaluate((x, y))  # raises again, with the operands in the message
+    out = _blank(Value)  # `_node`, written out: most nodes are made here, and a call is slow
+    out._data, out.grad, out.place = result, 0.0, None
+    out._rule, out._prev, out._floats = op, (a, b), (result, x, y)
+    return out
 
 
 def _reflected(op: Op, a: float, b: Value) -> Any:
@@ -280,16 +229,21 @@ def _reflected(op: Op, a: float, b: Value) -> Any:
 
 def _node(op: Op, inputs: tuple[Value, ...], floats: tuple[float, ...]) -> Value:
     """Make the result of an op. All is known to be valid, so `__init__` is passed over."""
-    out = object.__new__(Value)
-    out._data = floats[0]
-    out.grad = 0.0
-    out.label = ""
-    out.place = None
-    out._rule = op
-    out._prev = inputs
-    out._floats = floats
+    out = _blank(Value)
+    out._data, out.grad, out.place = floats[0], 0.0, None
+    out._rule, out._prev, out._floats = op, inputs, floats
     return out
 
 
-def _number(x: Value | float) -> float:
-    return x._data if isinstance(x, Value) else x
+def _tested(x: Value | float) -> float:
+    if not isinstance(x, Value):
+        return x
+    note_test(x)
+    return x._data
+
+
+# CPython gives every instance room for each attribute that the first 30 of its class had in their
+# `__dict__`, and for one more. These 30 keep that to `label`, whatever users set later.
+for _ in range(30):
+    Value(0.0)
+Value(0.0, label="first")

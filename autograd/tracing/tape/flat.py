@@ -14,8 +14,9 @@ from autograd.value import Value, floats_of, inputs_of, op_of
 class Tape:
     """Nodes are numbered as a trace lists them: each after its inputs, and the root last."""
 
-    index: dict[Value, int]
-    data: list[float]  # each node's number, as it was in the forward pass
+    nodes: list[Value]
+    index: dict[Value, int]  # each node's number
+    data: list[float]  # each node's result, as it was in the forward pass
     ops: list[Any]  # each node's op; None for a leaf
     inputs: list[tuple[int, ...]]
 
@@ -36,10 +37,11 @@ class Tape:
 
 
 def tape_of(root: Value) -> Tape:
-    tape = Tape({}, [], [], [])
+    tape = Tape([], {}, [], [], [])
 
     def add(node: Value, data: float, inputs: tuple[int, ...] = ()) -> int:
         tape.index[node] = len(tape.data)
+        tape.nodes.append(node)
         tape.data.append(data)
         tape.ops.append(op_of(node))
         tape.inputs.append(inputs)
