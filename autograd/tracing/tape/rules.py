@@ -1,5 +1,6 @@
 """An op's partials as a little graph of forward operations, so that a replay needs no calculus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,6 +19,18 @@ class Rule:
 
     lines: tuple[Line, ...]
     partials: tuple[int, ...]
+
+    def only(self, operands: Sequence[int]) -> "Rule":
+        """The rule for some operands' derivatives. A line that none of them needs becomes 0."""
+        partials = tuple(self.partials[k] for k in operands)
+        needed, lines = set(partials), list(self.lines)
+        first = 1 + len(self.partials)
+        for slot in reversed(range(first, first + len(lines))):
+            if slot not in needed:
+                lines[slot - first] = 0.0
+            elif isinstance(line := lines[slot - first], tuple):
+                needed.update(line[1])
+        return Rule(tuple(lines), partials)
 
 
 @lru_cache(maxsize=256)
