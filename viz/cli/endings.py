@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from autograd.wording.text import visible
-from viz.terminal.streams import tell
+from viz.terminal.streams import flush_output, tell
 
 
 class Commands(click.Group):
@@ -19,12 +19,18 @@ class Commands(click.Group):
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_: _say("note", str(message))
-                return super().invoke(ctx)
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    flush_output()
         except BrokenPipeError:  # as in `| head`; click ends quietly
             raise
         except KeyboardInterrupt:
             tell("")
             sys.exit(130)
+        except MemoryError:
+            _say("error", "there is not enough memory for this: try a smaller input")
+            sys.exit(2)
         except (ArithmeticError, OSError, ValueError) as error:
             if isinstance(error, OSError) and error.filename:
                 _say("error", f"{error.filename}: {error.strerror}")

@@ -1,19 +1,48 @@
-"""A progress bar for `nn.fit`."""
+"""Showing how far a descent has come."""
 
 import sys
+from typing import Any
 
 from autograd.wording.text import number
+from viz.terminal.streams import tell
 
-LENGTH = 30
+LOG_LINES = 10
+
+
+class Progress:
+    """Call it after each epoch or round. A terminal gets a bar, and a log file ten lines."""
+
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
+        self.bar: Any = None
+
+    def __call__(self, done: int, total: int, loss: float) -> None:
+        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+            self._draw(done, total, loss)
+        elif done * LOG_LINES // total > (done - 1) * LOG_LINES // total:
+            tell(f"{self.unit} {done}/{total}  loss {number(loss)}")
+
+    def _draw(self, done: int, total: int, loss: float) -> None:
+        if self.bar is None or done <= self.bar.n or total != self.bar.total:  # a new run
+            from tqdm import tqdm  # slow to load
+
+            self.close()
+            self.bar = tqdm(total=total, initial=done, unit=self.unit, dynamic_ncols=True)
+        self.bar.set_postfix_str(f"loss {number(loss)}", refresh=False)
+        self.bar.update(done - self.bar.n)
+        if done == total:
+            self.close()
+
+    def close(self) -> None:
+        """End the bar's line, for a run that stopped early."""
+        if self.bar is not None:
+            self.bar.close()
+            self.bar = None
+
+
+_epochs = Progress("epoch")
 
 
 def progress_bar(epoch: int, epochs: int, loss: float) -> None:
     """Pass this as `fit(..., progress=progress_bar)`. A log file gets ten lines and no bar."""
-    text = f"epoch {epoch}/{epochs}  loss {number(loss)}"
-    live = sys.stderr.isatty() or "ipykernel" in sys.modules
-    updates = 200 if live else 10
-    if epoch * updates // epochs == (epoch - 1) * updates // epochs:
-        return
-    if live:
-        text = f"\r[{'#' * (LENGTH * epoch // epochs):.<{LENGTH}}] {text:<40}"
-    print(text, end="" if live and epoch < epochs else "\n", file=sys.stderr, flush=True)
+    _epochs(epoch, epochs, loss)

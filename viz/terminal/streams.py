@@ -2,8 +2,9 @@
 
 import codecs
 import io
+import os
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 from autograd.wording.notation import ASCII, UNICODE, Notation
 
@@ -11,6 +12,16 @@ _SPELLED = {
     "∂": "d", "δ": "delta", "·": "*", "×": "*", "⊙": "*", "…": "...", "−": "-", "′": "'",
     "½": "1/2", "¼": "1/4", "²": "^2", "ᵀ": ".T", "Ŷ": "Yhat",
 }  # fmt: skip
+
+
+class _News(io.FileIO):
+    """Standard error. The work goes on when nobody reads the news, as after `2>&1 | head`."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError:
+            return len(content)
 
 
 def prepare_streams() -> None:
@@ -24,9 +35,29 @@ def prepare_streams() -> None:
         return "".join(_SPELLED.get(c, ascii(c)[1:-1]) for c in lacking), error.end
 
     codecs.register_error("stepgrad", spell)
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under PYTHONUNBUFFERED, what a full disk leaves of a write would be lost with no error.
+        sys.stdout = _as_text(io.FileIO(sys.stdout.fileno(), "w", closefd=False), sys.stdout)
+    is_original = sys.stderr is sys.__stderr__
+    if is_original and sys.stderr and not sys.stderr.isatty():
+        sys.stderr = _as_text(_News(sys.stderr.fileno(), "w", closefd=False), sys.stderr)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="stepgrad", line_buffering=True)
+
+
+def _as_text(file: io.FileIO, like: TextIO) -> TextIO:
+    return io.TextIOWrapper(io.BufferedWriter(file), like.encoding)
+
+
+def flush_output() -> None:
+    """Fail now if the result cannot be written, and not once more as Python exits."""
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        raise OSError(error.errno, error.strerror, "standard output") from None
 
 
 def tell(message: str) -> None:
