@@ -43,7 +43,12 @@ class Schema:
 
     def inputs(self, rows: ArrayLike) -> Array:
         """Rows in the table's units, scaled for the network."""
-        return (np.asarray(rows, float) - self.shift) / np.array(self.scale)
+        return self.scale_in_place(np.array(rows, float, ndmin=1))
+
+    def scale_in_place(self, rows: Array) -> Array:
+        rows -= self.shift
+        rows /= self.scale
+        return rows
 
     def targets(self, y: Array) -> Array:
         """Class numbers as they are; other targets scaled for the network."""

@@ -4,15 +4,18 @@ import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from autograd.wording.text import quoted
 from nn.architecture import Array
+from nn.data.gaps import GAPS_AMONG_NUMBERS, SKIP_ADVICE
 from nn.data.tables import Table
 
 _FRACTION = re.compile(r"[-+−]?\d*[.,]\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_PLAIN_SIGNS = str.maketrans("−－＋．", "--+.")  # `float` knows other digits, but not other signs
 _NO_SEPARATORS = "save the numbers without thousands separators"
 
 
@@ -42,34 +45,49 @@ def decimal_mark(table: Table, names: Sequence[str]) -> str:
 
 def _fractions(table: Table, names: Sequence[str], mark: str) -> Iterator[tuple[str, int, str]]:
     for name in names:
-        for row, cell in enumerate(table.cells(name)):
-            if mark in cell and _FRACTION.fullmatch(cell):
-                yield name, row, cell
+        if (column := table.column(name)).holds(mark):
+            for row, cell in enumerate(column):
+                if mark in cell and _FRACTION.fullmatch(cell):
+                    yield name, row, cell
 
 
 def as_number(cell: str, mark: str) -> float:
     """The cell's number, or nan if it has none."""
+    if not cell.isascii():
+        cell = cell.translate(_PLAIN_SIGNS)
     if "_" in cell or (mark == "," and "." in cell):
         return math.nan
     try:
-        return float(cell.replace(mark, ".").replace("−", "-"))
+        return float(cell.replace(mark, "."))
     except ValueError:
         return math.nan
 
 
 def parsed(table: Table, name: str, mark: str) -> Array:
-    return np.array([as_number(cell, mark) for cell in table.cells(name)])
+    return np.fromiter(map(as_number, table.column(name), repeat(mark)), float, len(table))
 
 
-def numbers(table: Table, name: str, mark: str, advice: str = "") -> Array:
+def numbers(table: Table, name: str, mark: str, *, can_ignore: bool = False) -> Array:
     """A column in which every cell must be a finite number."""
     column = parsed(table, name, mark)
-    if len(bad := np.flatnonzero(~np.isfinite(column))):
-        cell = table.cells(name)[bad[0]]
-        cause = f"{quoted(cell)} is not a number"
-        if mark == "," and "." in cell:
-            cause += " in a file with decimal commas: use one decimal mark, and none for thousands"
-        elif len(bad) > len(column) / 2:
-            cause += advice
-        raise table.error(bad[0], name, cause)
+    if (bad := ~np.isfinite(column)).any():
+        error = bad_cell(table, int(bad.argmax()), name, mark)
+        if can_ignore and bad.mean() > 0.5:
+            raise ValueError(f"{error}; to leave this column out, pass --ignore with its name")
+        raise error
     return column
+
+
+def bad_cell(table: Table, row: int, name: str, mark: str) -> ValueError:
+    """Why this cell cannot be read, and what to do."""
+    column = table.column(name)
+    cell = column.at(row)
+    cause = f"{quoted(cell)} is not a number" if cell else "the cell is empty"
+    if cell.lower() in GAPS_AMONG_NUMBERS:
+        if any(other.lower() not in GAPS_AMONG_NUMBERS for other in column):
+            cause += f": fill it in, or {SKIP_ADVICE}"
+        elif len(table) > 1:
+            cause += ", and no row has a value in this column"
+    elif mark == "," and "." in cell:
+        cause += " in a file with decimal commas: use one decimal mark, and none for thousands"
+    return table.error(row, name, cause)

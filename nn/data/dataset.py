@@ -1,22 +1,20 @@
-"""From a table to samples: the kind of task, the held-out rows, and the scaling."""
+"""From a table to samples: the features and the target, the held-out rows, and the scaling."""
 
-import unicodedata
-import warnings
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from autograd.wording.text import counted, listed, quoted, suggestion
+from autograd.wording.text import counted, quoted, suggestion
 from nn.architecture import Array
 from nn.atomic import PathLike
-from nn.data.cells import as_number, decimal_mark, numbers, parsed
-from nn.data.tables import Table, name_key, read_table
+from nn.data.cells import as_number, bad_cell, decimal_mark, numbers
+from nn.data.features import choose_features, note_row_numbers
+from nn.data.gaps import complete_rows
+from nn.data.tables import Table, read_table
+from nn.data.targets import class_name, read_classes, task_of
 from nn.schema import Schema
-
-MOST_NUMBERED_CLASSES = 20  # a target with more whole numbers than this is a quantity
-MOST_CLASSES = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,8 @@ class Dataset:
         order = np.random.default_rng(seed).permutation(len(self.y))
         groups = [order]
         if self.classes:
-            groups = [order[self.y[order] == k] for k in range(len(self.classes))]
+            by_class = order[np.argsort(self.y[order], kind="stable")]
+            groups = np.split(by_class, np.bincount(self.y).cumsum()[:-1])
         held = np.zeros(len(order), bool)
         for rows in groups:
             held[rows[: min(round(fraction * len(rows)), len(rows) - 1)]] = True
@@ -54,115 +53,68 @@ def read_dataset(
     task: str | None = None,
     ignore: Sequence[str] = (),
     decimal_comma: bool = False,
+    skip_incomplete: bool = False,
 ) -> Dataset:
-    """Every column but the target and the ignored ones is a feature."""
-    table = _opened(path, [target])
-    left_out = set(map(table.index, [target, *ignore]))
-    features = [name for i, name in enumerate(table.names) if name and i not in left_out]
-    if not features:
-        raise ValueError(f"{path} has no column to learn from besides {quoted(target)}")
-    if unnamed := [name for i, name in enumerate(table.names, 1) if name == f"#{i}" in features]:
-        raise ValueError(
-            f"{path}: column {unnamed[0]} has no name: give it one, or pass --ignore '{unnamed[0]}'"
-        )
+    table = read_table(path, [target])
+    features = choose_features(table, target, ignore)
+    if skip_incomplete:
+        table = table.only(complete_rows(table, features, target).tolist())
     mark = "," if decimal_comma else decimal_mark(table, [*features, target])
-    advice = "; to leave this column out, pass --ignore with its name"
-    X = np.column_stack([numbers(table, name, mark, advice) for name in features])
+    X = _matrix(table, features, mark, can_ignore=True)
+    note_row_numbers(table, features, X)
     target = table.names[table.index(target)]
-    if (task or _task(table, target, mark)) == "regression":
+    if (task or task_of(table, target, mark)) == "regression":
         return Dataset(features, target, None, X, numbers(table, target, mark))
-    labels = _labels(table, target, mark)
-    classes = _classes(table, target, labels)
-    number_of = {name: k for k, name in enumerate(classes)}
-    return Dataset(features, target, classes, X, np.array([number_of[name] for name in labels]))
+    classes, y = read_classes(table, target, mark)
+    if target in classes and not any(math.isnan(as_number(name, mark)) for name in features):
+        table.note("the header looks like a row of data: if it is one, add a row of names above it")
+    return Dataset(features, target, classes, X, y)
 
 
-def read_inputs(path: PathLike, schema: Schema, *, decimal_comma: bool = False) -> Array:
-    """A model's features from another table, matched by name and scaled."""
-    table = _opened(path, schema.features)
+def read_inputs(
+    path: PathLike, schema: Schema, *, decimal_comma: bool = False, skip_incomplete: bool = False
+) -> Array:
+    """A model's features from another table, matched by name and scaled.
+
+    A skipped row keeps its place, as a row of nan, so that predictions line up with the table.
+    """
+    table = read_table(path, schema.features)
+    X = np.full((len(table), len(schema.features)), np.nan)
+    rows: Array | slice = slice(None)
+    if skip_incomplete:
+        rows = complete_rows(table, schema.features)
+        table = table.only(rows.tolist())
     mark = "," if decimal_comma else decimal_mark(table, schema.features)
-    return schema.inputs(np.column_stack([numbers(table, n, mark) for n in schema.features]))
+    for j, name in enumerate(schema.features):
+        X[rows, j] = numbers(table, name, mark)
+    return schema.scale_in_place(X)
 
 
 def read_sample(
     path: PathLike, schema: Schema, row: int, *, decimal_comma: bool = False
 ) -> tuple[Array, float]:
-    """One row, counted from 1, as the network's input and target."""
-    table = _opened(path, schema.features)
-    if not 1 <= row <= len(table.lines):
-        raise ValueError(f"{path} has {counted(len(table.lines), 'row')}, so there is no row {row}")
+    """One row, counted from 1, as the network's input and target. Other rows may have gaps."""
+    table = read_table(path, schema.features)
+    if not 1 <= row <= len(table):
+        raise ValueError(f"{path} has {counted(len(table), 'row')}, so there is no row {row}")
     mark = "," if decimal_comma else decimal_mark(table, [*schema.features, schema.target])
-    x = schema.inputs([numbers(table, name, mark)[row - 1] for name in schema.features])
+    table = table.only([False] * (row - 1) + [True])
+    x = schema.inputs(_matrix(table, schema.features, mark)[0])
     if not schema.classes:
-        return x, schema.targets(numbers(table, schema.target, mark))[row - 1]
-    label = _labels(table, schema.target, mark)[row - 1]
-    if label not in schema.classes:
-        cause = f"the model has no class {quoted(label)}{suggestion(label, schema.classes)}"
-        raise table.error(row - 1, schema.target, cause)
-    return x, schema.classes.index(label)
+        return x, schema.targets(numbers(table, schema.target, mark))[0]
+    if not (name := class_name(table.column(schema.target).at(0), mark)):
+        raise bad_cell(table, 0, schema.target, mark)
+    if name not in schema.classes:
+        cause = f"the model has no class {quoted(name)}{suggestion(name, schema.classes)}"
+        raise table.error(0, schema.target, cause)
+    return x, schema.classes.index(name)
 
 
-def _opened(path: PathLike, wanted: Sequence[str]) -> Table:
-    table = read_table(path, wanted)
-    if table.titles:
-        warnings.warn(
-            f"{path}: passed over {counted(table.titles, 'row')} above the header", stacklevel=1
-        )
-    return table
-
-
-def _task(table: Table, target: str, mark: str) -> str:
-    """Text is a class, and so are a few whole numbers that repeat. Other numbers are quantities."""
-    column = parsed(table, target, mark)
-    if np.isfinite(column).mean() <= 0.5:
-        cells = table.cells(target)
-        if len(set(cells)) > max(MOST_NUMBERED_CLASSES, len(cells) / 2):  # such as prices with a $
-            row = int(np.isfinite(column).argmin())
-            cause = (
-                f"{quoted(cells[row])} is not a number, and most rows have a value of their own: "
-                "write plain numbers, or pass --task classification"
-            )
-            raise table.error(row, target, cause)
-        return "classification"
-    distinct = np.unique(numbers(table, target, mark))  # mostly numbers: the rest are mistakes
-    few = len(distinct) <= min(MOST_NUMBERED_CLASSES, max(2, len(column) / 2))
-    return "classification" if few and (distinct % 1 == 0).all() else "regression"
-
-
-def _labels(table: Table, target: str, mark: str) -> list[str]:
-    """Class names in one spelling: 1.0 and +1 are 1, and é is é however it is composed."""
-    cells = table.cells(target)
-
-    def spelling(cell: str) -> str:
-        number = as_number(cell, mark)
-        is_whole = number.is_integer() and (mark in cell or cell[0] == "+")
-        return str(int(number)) if is_whole else unicodedata.normalize("NFC", cell)
-
-    spellings = {cell: spelling(cell) for cell in set(cells)}
-    return [spellings[cell] for cell in cells]
-
-
-def _classes(table: Table, target: str, labels: list[str]) -> list[str]:
-    rows = Counter(labels)
-    if not 2 <= len(rows) <= MOST_CLASSES:
-        raise ValueError(
-            f"{table.path}: classifying needs 2 to {MOST_CLASSES:,} classes, "
-            f"but {quoted(target)} has {counted(len(rows), 'distinct value')}"
-        )
-    if alone := [
-        f"{quoted(n)} (line {table.lines[labels.index(n)]})" for n in rows if rows[n] == 1
-    ]:
-        warnings.warn(
-            f"{table.path}: these classes have only one row: {listed(alone)}", stacklevel=1
-        )
-    folded = Counter(map(name_key, rows))
-    if twins := [quoted(name) for name in rows if folded[name_key(name)] > 1]:
-        warnings.warn(
-            f"{table.path}: these classes differ only in case or spacing: {listed(twins)}",
-            stacklevel=1,
-        )
-    numbered = all(name.isdecimal() for name in rows)
-    return sorted(rows, key=lambda name: (len(name) * numbered, name))
+def _matrix(table: Table, names: Sequence[str], mark: str, *, can_ignore: bool = False) -> Array:
+    X = np.empty((len(table), len(names)))
+    for j, name in enumerate(names):
+        X[:, j] = numbers(table, name, mark, can_ignore=can_ignore)
+    return X
 
 
 def _scaling(columns: Array) -> tuple[Array, Array]:

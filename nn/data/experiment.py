@@ -10,6 +10,7 @@ from nn.check.crosscheck import CrossCheck, cross_check
 from nn.data.dataset import Dataset
 from nn.training.loop import fit
 from nn.training.optimizers import SGD, Adam
+from nn.vector.batch import as_batch
 from nn.vector.losses import LOSSES
 from nn.vector.network import VectorMLP
 
@@ -34,7 +35,8 @@ class Experiment:
         self.net.schema = self.schema
 
     def batch(self, rows: Array) -> tuple[Array, Array]:
-        return self.schema.inputs(self.data.X[rows]), self.schema.targets(self.data.y[rows])
+        X = self.data.X.take(rows, axis=0)  # a copy
+        return self.schema.scale_in_place(X), self.schema.targets(self.data.y[rows])
 
     def cross_check(self) -> CrossCheck:
         return cross_check(self.net, *self.batch(self.train_rows[:CHECKED_ROWS]), self.schema.loss)
@@ -64,17 +66,15 @@ class Experiment:
 
     def scores(self, rows: Array) -> dict[str, float | None]:
         """The loss that training minimised, and accuracy or the error in the table's units."""
-        measure = "accuracy" if self.schema.classes else "rmse"
         if not len(rows):
-            return {"loss": None, measure: None}
-        X, Y = self.batch(rows)
-        outputs = self.net(X)
+            return {"loss": None, "accuracy" if self.schema.classes else "rmse": None}
+        loss = hits = 0.0
+        for piece in self.net.pieces(len(rows)):
+            X, y = self.batch(rows[piece])
+            X, Y = as_batch(X, y, *self.schema.sizes, self.schema.loss)
+            outputs = self.net(X)
+            loss += LOSSES[self.schema.loss](outputs, Y)[0] * (len(X) / len(rows))
+            hits += np.count_nonzero(outputs.argmax(axis=1) == y)
         if self.schema.classes:
-            score, Y = (
-                np.mean(outputs.argmax(axis=1) == Y),
-                Y[:, None] == np.arange(outputs.shape[1]),
-            )
-        else:
-            score = self.schema.target_scale * np.sqrt(np.mean((outputs[:, 0] - Y) ** 2))
-        loss, _ = LOSSES[self.schema.loss](outputs, 1.0 * Y.reshape(outputs.shape))
-        return {"loss": loss, measure: float(score)}
+            return {"loss": loss, "accuracy": hits / len(rows)}
+        return {"loss": loss, "rmse": self.schema.target_scale * math.sqrt(2 * loss)}

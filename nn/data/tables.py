@@ -1,36 +1,57 @@
-"""Reading users' tables. The `csv` module does the parsing; this finds the header and the columns.
+"""A user's table, as named columns of text."""
 
-The caller always knows a column that it needs. So nothing is guessed from the look of the file:
-the header is the row that names that column, under the separator that makes it do so.
-"""
-
-import csv
-import io
-import re
 import unicodedata
+import warnings
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
+from itertools import chain, compress, islice
 
-from autograd.wording.text import counted, decoded, quoted, suggestion
+from autograd.wording.text import counted, quoted
 from nn.atomic import PathLike
+from nn.data.header import find_header, name_key, no_column
+from nn.data.rows import read_content, split_rows
 
-SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 50
-MOST_BYTES = 500_000_000
+MOST_ROWS = 20_000_000
+BLOCK = 50_000  # the cells that are held as strings of their own at one time
+
+
+class Column:
+    """Cells, joined in blocks: a string for each would take ten times the size of the file."""
+
+    JOINT = "\r"  # in no cell, because line ends are read as \n
+
+    def __init__(self, cells: Iterable[str] = ()) -> None:
+        self.blocks: list[str] = []
+        remaining = iter(cells)
+        while block := list(islice(remaining, BLOCK)):
+            self.extend(block)
+
+    def extend(self, cells: Sequence[str]) -> None:
+        self.blocks.append(self.JOINT.join(cells))
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(block.split(self.JOINT) for block in self.blocks)
+
+    def at(self, row: int) -> str:
+        return next(islice(self, row, None))
+
+    def holds(self, character: str) -> bool:
+        return any(character in block for block in self.blocks)
 
 
 @dataclass(frozen=True)
 class Table:
     path: str
     names: list[str]
-    columns: list[list[str]]
-    lines: list[int]  # each row's line in the file
+    columns: list[Column]
+    lines: Sequence[int]  # each row's line in the file
     separator: str
-    titles: int  # the rows above the header
+
+    def __len__(self) -> int:
+        return len(self.lines)
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
@@ -44,86 +65,62 @@ class Table:
         alike = self._by_key.get(name_key(name), [])
         found = [i for i in alike if self.names[i] == name] or alike
         if not found:
-            raise _no_column(self.path, name, self.names)
+            raise no_column(self.path, name, self.names)
         if len(found) > 1:
             raise ValueError(f"{self.path} has {len(found)} columns named {quoted(name)}")
         return found[0]
 
-    def cells(self, name: str) -> list[str]:
-        cells = self.columns[self.index(name)]
-        if "" in cells:
-            advice = "fill it or remove the row" if any(cells) else "so is its whole column"
-            raise self.error(cells.index(""), name, f"the cell is empty: {advice}")
-        return cells
+    def column(self, name: str) -> Column:
+        return self.columns[self.index(name)]
+
+    def only(self, kept: Sequence[bool]) -> "Table":
+        """The table of the rows that are marked True."""
+        columns = [Column(compress(column, kept)) for column in self.columns]
+        return replace(self, columns=columns, lines=array("I", compress(self.lines, kept)))
 
     def error(self, row: int, name: str, cause: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}, column {quoted(name)}: {cause}")
 
+    def note(self, message: str) -> None:
+        warnings.warn(f"{self.path}: {message}", stacklevel=1)
 
-def read_table(path: PathLike, wanted: Sequence[str]) -> Table:
+
+def read_table(file: PathLike, wanted: Sequence[str]) -> Table:
     """Read the table whose header names some of the wanted columns. Empty rows are passed over."""
-    if Path(path).stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path} is larger than {MOST_BYTES:,} bytes, the limit")
-    text = decoded(Path(path).read_bytes(), path)
-    separator, titles = _find_header(str(path), text, wanted)
-    rows = islice(_rows(str(path), text, separator, strict=True), titles, None)
-    names = [unicodedata.normalize("NFC", name.strip()) for name in next(rows)[1]]
+    path = str(file)
+    content = read_content(path)
+    header = find_header(path, content, wanted)
+    rows = islice(split_rows(path, content, header.separator), header.titles, None)
+    names = [unicodedata.normalize("NFC", name) for name in next(rows)[1]]
     width = max(i for i, name in enumerate(names, 1) if name)
-    lines: list[int] = []
-    columns: list[list[str]] = [[] for _ in range(width)]
-    for line, row in rows:
-        if len(row) < width or "".join(row[width:]).strip():
-            raise ValueError(
-                f"{path}, line {line}: this row has {counted(len(row), 'cell')}, "
-                f"but the header names {counted(width, 'column')}"
-            )
-        lines.append(line)
-        for column, cell in zip(columns, row):
-            column.append(cell.strip())
+    lines, columns = _columns(path, rows, width)
+    # A column with no name is a spacer if it is empty. If not, it goes by its number.
+    names = [
+        name or (f"#{i}" if any(column) else "")
+        for i, (name, column) in enumerate(zip(names, columns), 1)
+    ]
+    table = Table(path, names, columns, lines, header.separator)
+    if header.titles:
+        table.note(f"passed over {counted(header.titles, 'row')} above the header")
+    return table
+
+
+def _columns(
+    path: str, rows: Iterator[tuple[int, list[str]]], width: int
+) -> tuple[Sequence[int], list[Column]]:
+    lines, columns = array("I"), [Column() for _ in range(width)]
+    while block := list(islice(rows, max(32, BLOCK // width))):
+        for line, cells in block:
+            if len(cells) < width or any(cells[width:]):
+                raise ValueError(
+                    f"{path}, line {line}: this row has {counted(len(cells), 'cell')}, "
+                    f"but the header names {counted(width, 'column')}"
+                )
+            lines.append(line)
+        if len(lines) > MOST_ROWS:
+            raise ValueError(f"{path} has more than {MOST_ROWS:,} rows, the limit")
+        for column, part in zip(columns, zip(*(cells for _, cells in block))):
+            column.extend(part)
     if not lines:
         raise ValueError(f"{path} has a header but no rows")
-    # A column with no name is a spacer if it is empty. If not, it goes by its number.
-    names = [name or f"#{i}" * any(cells) for i, (name, cells) in enumerate(zip(names, columns), 1)]
-    return Table(str(path), names, columns, lines, separator, titles)
-
-
-def _rows(path: str, text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    line = 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise ValueError(f"{path}, line {line}: {error}; check its quotes") from None
-
-
-def _find_header(path: str, text: str, wanted: Sequence[str]) -> tuple[str, int]:
-    """Of the first rows, the one with most wanted names, and then with most cells."""
-    keys = set(map(name_key, wanted))
-    candidates = [
-        ((len(keys.intersection(map(name_key, row))), sum(map(bool, row)), -titles), separator, row)
-        for separator in SEPARATORS
-        for titles, (_, row) in enumerate(
-            islice(_rows(path, text[:2_000_000], separator, strict=False), MOST_TITLE_ROWS + 1)
-        )
-    ]
-    if not candidates:
-        raise ValueError(f"{path} is empty")
-    (matches, _, rank), separator, row = max(candidates, key=lambda candidate: candidate[0])
-    if not matches:
-        raise _no_column(path, wanted[0], [name.strip() for name in row])
-    return separator, -rank
-
-
-def name_key(name: str) -> str:
-    """What is left of a name without its case, its spacing and full-width forms."""
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
-
-
-def _no_column(path: str, name: str, names: Sequence[str]) -> ValueError:
-    return ValueError(f"{path} has no column {quoted(name)}{suggestion(name, filter(None, names))}")
+    return lines, columns

@@ -14,7 +14,7 @@ from nn.scalar.convert import copy_parameters, gradient_arrays
 from nn.scalar.network import Network
 from nn.training.optimizers import SGD, Adam
 from nn.training.starvation import starvation
-from nn.vector.batch import as_batch
+from nn.vector.batch import Samples, as_samples
 from nn.vector.losses import LOSSES
 from nn.vector.network import Gradients, VectorMLP
 
@@ -44,8 +44,8 @@ def fit(
     net, rule = model.to_vector(), look_up(LOSSES, loss, "loss")
     if rule.takes_logits and net.activations[-1] == "sigmoid":
         warnings.warn(f'{loss} takes logits and squashes them: use output="linear"', stacklevel=2)
-    X, Y = as_batch(X, Y, net.sizes[0], net.sizes[-1], loss, net.dtype)
-    size = len(X) if batch_size is None else whole(batch_size, "batch_size")
+    samples = as_samples(X, Y, net.sizes[0], net.sizes[-1], loss, net.dtype)
+    size = len(samples) if batch_size is None else whole(batch_size, "batch_size")
     if isinstance(model, VectorMLP):
         backprop = partial(net.backprop, loss=rule)
     else:
@@ -65,16 +65,16 @@ def fit(
 
     def run_epoch(epoch: int) -> float:
         total = 0.0
-        for batch, (x, y) in enumerate(_batches(X, Y, size, generator), 1):
+        for batch, (x, y) in enumerate(_batches(samples, size, generator), 1):
             found = backprop(x, y)
             if not math.isfinite(found.loss):
                 raise diverged(f"in epoch {epoch}, batch {batch}")
-            total += found.loss * (len(x) / len(X) if rule.is_mean else 1)
+            total += found.loss * (len(x) / len(samples) if rule.is_mean else 1)
             update(found.weights + found.biases)
         return total
 
     with np.errstate(all="ignore"):  # an overflow is reported once, by `diverged`
-        if starved := starvation(net, X, Y, rule):
+        if starved := starvation(net, samples, rule):
             warnings.warn(starved, stacklevel=2)
         try:
             for epoch in range(1, whole(epochs, "epochs") + 1):
@@ -91,21 +91,20 @@ def fit(
         finally:
             if isinstance(model, Network):
                 copy_parameters(net, model)
-        if not starved and (starved := starvation(net, X, Y, rule)):
+        if not starved and (starved := starvation(net, samples, rule)):
             warnings.warn(f"after training, {starved}", stacklevel=2)
     return history
 
 
 def _batches(
-    X: Array, Y: Array, size: int, generator: np.random.Generator
+    samples: Samples, size: int, generator: np.random.Generator
 ) -> Iterator[tuple[Array, Array]]:
-    if size >= len(X):
-        yield X, Y
+    if size >= len(samples):
+        yield samples.batch()
         return
-    order = generator.permutation(len(X))
-    for start in range(0, len(X), size):
-        rows = order[start : start + size]
-        yield X.take(rows, axis=0), Y.take(rows, axis=0)
+    order = generator.permutation(len(samples))
+    for start in range(0, len(samples), size):
+        yield samples.batch(order[start : start + size])
 
 
 def _scalar_backprop(model: Network, net: VectorMLP, loss: str, X: Array, Y: Array) -> Gradients:

@@ -4,20 +4,20 @@ import numpy as np
 
 from autograd.place import Place
 from autograd.wording.text import listed
-from nn.architecture import Array
+from nn.vector.batch import Samples
 from nn.vector.losses import Loss
 from nn.vector.network import VectorMLP
 
 CHUNK = 64  # rows at a time: in a healthy network the first few settle it
 
 
-def starvation(net: VectorMLP, X: Array, Y: Array, loss: Loss) -> str | None:
+def starvation(net: VectorMLP, samples: Samples, loss: Loss) -> str | None:
     """A warning if some layer's δ is zero on every sample, though the fit is not perfect."""
     starved = set(range(2, len(net.weights) + 2))
     shut = [np.full(size, name == "relu") for size, name in zip(net.sizes[1:], net.activations)]
     perfect = True
-    for start in range(0, len(X), CHUNK):
-        x, y = X[start : start + CHUNK], Y[start : start + CHUNK]
+    for start in range(0, len(samples), CHUNK):
+        x, y = samples.batch(np.arange(start, min(start + CHUNK, len(samples))))
         starved -= {n for n, delta in enumerate(net.backprop(x, y, loss).deltas, 2) if delta.any()}
         if not starved:
             return None

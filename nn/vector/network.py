@@ -23,6 +23,7 @@ from nn.vector.batch import as_batch, as_numbers, as_rows
 from nn.vector.losses import LOSSES, Loss
 
 MOST_PARAMETERS = 200_000_000
+NUMBERS_IN_A_PIECE = 500_000
 
 
 @dataclass(eq=False)
@@ -86,8 +87,16 @@ class VectorMLP:
         """The outputs, one row for each row of X. One flat sample gives one flat row."""
         self._check()
         samples = as_numbers(X, "X", self.dtype)
-        outputs = self.forward(as_rows(samples, self.sizes[0]))[1][-1]
+        rows = as_rows(samples, self.sizes[0])
+        outputs = np.empty((len(rows), self.sizes[-1]), self.dtype)
+        for piece in self.pieces(len(rows)):
+            outputs[piece] = self.forward(rows[piece])[1][-1]
         return outputs if samples.ndim == 2 else outputs.ravel()
+
+    def pieces(self, rows: int) -> list[slice]:
+        """That many rows, cut so that a forward pass on one piece takes little memory."""
+        size = max(16, NUMBERS_IN_A_PIECE // sum(self.sizes))
+        return [slice(start, start + size) for start in range(0, rows, size)]
 
     def gradients(self, X: ArrayLike, Y: ArrayLike, loss: str = "half_mse") -> Gradients:
         self._check()

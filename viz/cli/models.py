@@ -1,6 +1,7 @@
 """The commands that work on tables: train and predict."""
 
 import sys
+from contextlib import closing
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from autograd.wording.text import counted, listed, number, quoted, table
 from viz.cli import options
 from viz.output import check_outputs, checked_format
 from viz.terminal.listing import as_json
+from viz.terminal.progress import Progress
 from viz.terminal.streams import tell, wrote
 
 
@@ -38,6 +40,7 @@ from viz.terminal.streams import tell, wrote
     "--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. May be repeated."
 )
 @options.decimal_comma
+@click.option("--skip-incomplete", is_flag=True, help="Skip the rows that have a missing value.")
 @click.option(
     "--test-fraction",
     type=click.FloatRange(0, 0.9),
@@ -84,6 +87,7 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         task=given["task"],
         ignore=given["ignore"],
         decimal_comma=given["decimal_comma"],
+        skip_incomplete=given["skip_incomplete"],
     )
     run = Experiment(
         dataset, given["hidden"], given["activation"], given["test_fraction"], given["seed"]
@@ -101,7 +105,8 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
 
     epochs = given["epochs"] or run.default_epochs(batch_size)
-    history = run.train(optimizer, epochs, batch_size, None if wants_json else viz.progress_bar)
+    with closing(Progress("epoch")) as progress:
+        history = run.train(optimizer, epochs, batch_size, None if wants_json else progress)
     if output:
         nn.save(run.net, output)
         wrote(output)
@@ -129,8 +134,11 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
 @click.argument("model")
 @click.argument("data")
 @options.decimal_comma
+@click.option(
+    "--skip-incomplete", is_flag=True, help="Leave the prediction empty where a value is missing."
+)
 @click.option("-o", "--output", metavar="FILE", help="Write the CSV here, and not to the terminal.")
-def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> None:
+def predict(model: str, data: str, output: str | None, **reading: bool) -> None:
     """Predict each row of a CSV table with a trained model.
 
     Columns are matched by name, and any others are passed over.
@@ -142,9 +150,10 @@ def predict(model: str, data: str, decimal_comma: bool, output: str | None) -> N
 
     check_outputs([output], [model, data])
     net, schema = load_with_schema(model)
-    text = predictions_csv(schema, net(read_inputs(data, schema, decimal_comma=decimal_comma)))
+    pieces = predictions_csv(net, schema, read_inputs(data, schema, **reading))
     if output:
-        write_atomically(output, text.encode())
+        write_atomically(output, pieces)
         wrote(output)
     else:
-        click.echo(text.encode(), nl=False)  # data stays UTF-8, whatever the terminal is
+        for piece in pieces:
+            click.echo(piece, nl=False)  # as bytes, so data stays UTF-8 whatever the terminal is

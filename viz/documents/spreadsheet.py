@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,29 +12,50 @@ from autograd.wording.text import visible
 from nn.architecture import Array
 from nn.schema import Schema
 from nn.vector.losses import log_softmax
+from nn.vector.network import VectorMLP
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but the tab and the line break
 
 
-def predictions_csv(schema: Schema, outputs: Array) -> str:
-    """One row for each sample. A class comes with the probability that the network gives it."""
+def predictions_csv(net: VectorMLP, schema: Schema, X: Array) -> Iterator[bytes]:
+    """One row for each sample, in pieces. A sample that has a nan gets an empty row.
+
+    A class comes with the probability that the network gives it.
+    """
+    header = [_inert(schema.target), "probability"] if schema.classes else [_inert(schema.target)]
+    names = {name: _inert(name) for name in schema.classes or ()}
+    yield _csv([header])
+    for piece in net.pieces(len(X)):
+        skipped: Any = np.isnan(X[piece]).any(axis=1)
+        with np.errstate(all="ignore"):
+            outputs = net(X[piece])
+            predictions = schema.predictions(outputs)
+            numbers = np.exp(log_softmax(outputs).max(axis=1)) if names else np.array(predictions)
+        if (failed := ~skipped & ~np.isfinite(numbers)).any():
+            raise ValueError(
+                f"the prediction for row {piece.start + failed.argmax() + 1} is not finite: "
+                "the row's numbers or the model's weights are too large"
+            )
+        rows = (
+            [names[prediction], f"{x:.6g}"] if names else [x]
+            for prediction, x in zip(predictions, numbers.tolist())
+        )
+        yield _csv([""] * len(header) if skip else row for row, skip in zip(rows, skipped))
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    predictions = schema.predictions(outputs)
-    if schema.classes:
-        names = {name: _inert(name) for name in schema.classes}
-        chances = np.exp(log_softmax(outputs).max(axis=1))
-        writer.writerow([_inert(schema.target), "probability"])
-        writer.writerows((names[name], f"{p:.6g}") for name, p in zip(predictions, chances))
-    else:
-        writer.writerow([_inert(schema.target)])
-        writer.writerows([float(x)] for x in predictions)
-    return text.getvalue()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 def _inert(cell: str) -> str:
     """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first.
 
-    Where it splits cells at semicolons, one can start after each of those too.
+    Where it splits cells at semicolons or tabs, one can start after those too, or on a new line.
+    Control characters would act on a terminal. All else stays as it was in the table.
     """
     if re.fullmatch(r"[-+]?[0-9.]+", cell):
         return cell
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", visible(cell))
+    cell = _CONTROL.sub(lambda control: visible(control[0]), cell)
+    return re.sub(r"(^|[;\t\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)

@@ -1,9 +1,12 @@
 import csv
+import io
 import json
 import math
 import statistics
 
 import pytest
+
+import nn
 
 IRIS = "examples/iris.csv"
 TRAIN = "train", IRIS, "--target", "species"
@@ -72,3 +75,44 @@ def test_an_input_is_never_overwritten(stepgrad, workdir):
 )
 def test_bad_input_is_a_message_and_status_2(words, message, stepgrad):
     assert message in stepgrad(*words, status=2).stderr
+
+
+def test_class_names_come_out_as_they_went_in(stepgrad, workdir):
+    names = ["New\xa0York", "می\u200cخواهم", "👩\u200d🔬", "山田\u3000太郎", "two\nlines"]
+    rows = "".join(f'{i},"{name}"\n' for i, name in enumerate(names)) * 4
+    (workdir / "t.csv").write_text("x,y\n" + rows, "utf-8")
+    stepgrad("train", "t.csv", "--target", "y", "-o", "m")
+    found = csv.DictReader(io.StringIO(stepgrad("predict", "m", "t.csv").stdout))
+    assert [row["y"] for row in found] == names * 4
+
+
+def test_a_skipped_row_keeps_its_place_among_the_predictions(stepgrad, workdir):
+    (workdir / "t.csv").write_text("x,y\n" + "0,a\nNA,a\n5,b\n" * 5)
+    assert "--skip-incomplete" in stepgrad("train", "t.csv", "--target", "y", status=2).stderr
+    stepgrad("train", "t.csv", "--target", "y", "-o", "m", "--skip-incomplete")
+    result = stepgrad("predict", "m", "t.csv", "--skip-incomplete")
+    assert [line.split(",")[0] for line in result.stdout.split()] == ["y", *["a", "", "b"] * 5]
+    assert "skipped 5 incomplete rows of 15" in result.stderr
+
+
+def test_a_model_that_holds_a_nan_predicts_nothing(stepgrad):
+    stepgrad(*TRAIN, "--epochs", "1", "-o", "m")
+    net = nn.load("m")
+    net.weights[0][0, 0] = math.nan
+    nn.save(net, "m")
+    assert "row 1 is not finite" in stepgrad("predict", "m", IRIS, status=2).stderr
+
+
+def test_scores_and_predictions_are_the_same_in_small_pieces(stepgrad, monkeypatch):
+    def run():
+        scores = json.loads(stepgrad(*TRAIN, "--epochs", "2", "--json", "-o", "m").stdout)
+        return scores["train_loss"], scores["train_accuracy"], stepgrad("predict", "m", IRIS).stdout
+
+    loss, accuracy, predictions = run()
+    monkeypatch.setattr("nn.vector.network.NUMBERS_IN_A_PIECE", 1)
+    assert run() == (pytest.approx(loss, rel=1e-12), accuracy, predictions)
+
+
+def test_the_model_and_the_plot_cannot_share_a_name(stepgrad, workdir):
+    assert "two outputs" in stepgrad(*TRAIN, "-o", "a.png", "--plot", "./a.png", status=2).stderr
+    assert not (workdir / "a.png").exists()
