@@ -5,14 +5,15 @@ from typing import Literal, NamedTuple
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
-Role = Literal["w", "b", "z", "a", "term", "target"]
+Role = Literal["w", "b", "z", "a", "term", "target", "shift"]
 
 
 class Place(NamedTuple):
     """All numbers count from 1, and the input is layer 1.
 
-    The role is a weight, a bias, a weighted sum z, an activation a, a term on the way to z, or an
-    output's target. A weight's `source` is the neuron that it comes from.
+    The role is a weight, a bias, a weighted sum z, an activation a, a term on the way to z, an
+    output's target, or the shift that keeps softmax from overflowing. A weight's `source` is the
+    neuron that it comes from.
     """
 
     role: Role

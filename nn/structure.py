@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from autograd import Trace, Value
+from autograd import Trace, Value, ops
 from autograd.place import Place
 from autograd.tracing.records import Records
 from autograd.wording.text import listed
@@ -115,6 +115,37 @@ def matrices(samples: dict[int, Pass]) -> list[LayerMatrices]:
 def scoring(trace: Trace) -> Scoring | None:
     """The kind of loss and the targets, if the root is the result of `nn.loss`."""
     return trace.root.place if isinstance(trace.root.place, Scoring) else None
+
+
+def sample_of(trace: Trace, samples: dict[int, Pass]) -> dict[Value, int]:
+    """The sample of each inner node that belongs to one alone, in the network or in the loss."""
+    found = {
+        node: number
+        for number, layers in samples.items()
+        for layer in layers
+        for unit in layer
+        for node in (unit.z, unit.a, *unit.products, *unit.sums)
+    }
+    shared = set[Value]()
+    for node, record in trace.records.items():
+        behind = {found[source] for source in record.inputs if source in found}
+        if len(behind) > 1 or not shared.isdisjoint(record.inputs):
+            shared.add(node)
+        elif behind:
+            found.setdefault(node, *behind)
+    return found
+
+
+def dead_layers(trace: Trace, samples: Iterable[Pass]) -> dict[int, str]:
+    """The layers that let no gradient of these samples through, each with its activation."""
+    units = [unit for layers in samples for layer in layers for unit in layer]
+
+    def is_shut(unit: Unit) -> bool:
+        output = trace.records[unit.a]
+        return output.op is ops.step or (output.op is ops.relu and output.data == 0)
+
+    alive = {unit.place.layer for unit in units if not is_shut(unit)}
+    return {unit.place.layer: unit.activation for unit in units if unit.place.layer not in alive}
 
 
 def _from_columns(columns: Iterable[Iterable[Value]]) -> Matrix:

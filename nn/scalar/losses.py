@@ -36,7 +36,7 @@ def binary_cross_entropy(logits: Values, targets: Values) -> Value:
 def softmax_cross_entropy(logits: Values, targets: Values) -> Value:
     """-Σ t·log softmax(z). Softmax ignores a shift, and this one keeps exp from overflowing."""
     largest = max(z.data for z in logits)
-    shifted = [z - largest for z in logits]
+    shifted = [z - _shift(largest) for z in logits]
     log_sum = total(z.exp() for z in shifted).log()
     return total(t * (log_sum - z) for z, t in zip(shifted, targets))
 
@@ -94,6 +94,12 @@ def loss(model: Network, X: ArrayLike, Y: ArrayLike, kind: str = "half_mse") -> 
     result = summed if scoring.divisor == 1 else summed / scoring.divisor
     result.label, result.place = "L", scoring
     return result
+
+
+def _shift(number: float) -> Value:
+    shift = Constant(number)
+    shift.place = Place("shift", 0, 0)
+    return shift
 
 
 def _target(number: float, neuron: int, sample: int) -> Value:

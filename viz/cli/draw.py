@@ -5,9 +5,18 @@ from typing import Any
 import click
 
 import viz
+from autograd.wording.text import counted, quoted
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
-from viz.terminal.streams import wrote
+from viz.output import check_outputs
+from viz.terminal.streams import tell, wrote
+
+
+def _step(ctx: click.Context, param: click.Parameter, text: str | None) -> int | str | None:
+    try:
+        return text if text in (None, "all") else int(str(text))
+    except ValueError:
+        raise click.BadParameter(f"expected a number or all, got {quoted(str(text))}") from None
 
 
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
@@ -16,17 +25,37 @@ from viz.terminal.streams import wrote
     "-o", "--output", metavar="FILE", default="graph.svg", help="Ends in .svg, .png, .pdf or .dot."
 )
 @options.view
-@click.option("--step", type=int, metavar="N", help="Show the backward pass after N steps.")
+@click.option(
+    "--step",
+    callback=_step,
+    metavar="N|all",
+    help="Show the backward pass after N steps, or write a numbered frame for each step.",
+)
 @click.option("--around", metavar="NAME", help="Scalar view: draw only the part near this node.")
 @click.option("--open", metavar="NAME", help="Neuron view: show this neuron's scalar nodes.")
 @click.option(
     "--edges",
     type=click.Choice(["weights", "gradients"]),
-    default="weights",
-    help="Neuron view: what the lines show.",
+    help="Neuron view: what the lines show; the weights unless given.",
 )
 @options.sample
-def draw(subject: Subject, output: str, **choices: Any) -> None:
+def draw(subject: Subject, output: str, view: str, step: Any, **given: Any) -> None:
     """Draw the graph, with its values and gradients."""
-    viz.draw(subject.trace, **choices).save(output)
-    wrote(output)
+    from viz.diagram import slides  # Graphviz is slow to load, and other commands do without it
+
+    trace = subject.trace
+    choices = {name: choice for name, choice in given.items() if choice is not None}
+    if view == "auto" and not choices and step in (None, "all"):
+        best = slides.for_a_slide(trace, in_frames=step == "all")
+        view = best.view
+        tell(f"{view} view: its text is {best.text_on_a_slide:.1f} pt on a 16:9 slide")
+    if step != "all":
+        viz.draw(trace, view, step=step, **choices).save(output)
+        wrote(output)
+        return
+    frames = slides.frames(trace, view, **choices)
+    names = slides.frame_names(output, len(frames))
+    check_outputs(names)
+    for frame, name in zip(frames, names):
+        frame.save(name)
+    wrote(f"{counted(len(names), 'frame')}: {' to '.join(dict.fromkeys([names[0], names[-1]]))}")

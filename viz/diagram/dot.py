@@ -1,20 +1,27 @@
 """A Scene as DOT. This is the one place where users' text is escaped for Graphviz."""
 
 import html
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 from autograd.wording.text import visible
 from viz import palette
-from viz.diagram.render import Digraph
-from viz.diagram.views.scene import Box, Link, Moment, Point, Scene
+from viz.diagram.digraph import Digraph
+from viz.diagram.views.moment import WORKING_ROWS, Moment
+from viz.diagram.views.scene import LINE_HEIGHT, Box, Grid, Line, Link, Point, Scene
 
 FONT = {
     "fontname": "Arial,Liberation Sans,Helvetica,sans-serif",
     "fontsize": "16",
     "fontcolor": palette.INK,
 }
-ANY_GRADIENT = 120  # points: as wide as "grad -1.234e-05"
+WORKING_POINTS = 900  # the width that a step's equations get, in every frame alike
+STYLES = {
+    "title": "<B>{}</B>",
+    "plain": "{}",
+    "faint": f'<FONT COLOR="{palette.FAINT}">{{}}</FONT>',
+}
 SHAPES: dict[str, dict[str, str]] = {
     "input": {"style": "filled"},
     "inner": {"style": "filled,rounded"},
@@ -44,7 +51,7 @@ def digraph(scene: Scene, moment: Moment, rankdir: str = "LR", format: str = "sv
     graph.attr("edge", arrowsize="0.7", **FONT | {"fontsize": "15", "fontcolor": palette.FAINT})
     ids = {box: f"box{k}" for k, box in enumerate(scene.boxes)}
     for box, name in ids.items():
-        graph.node(name, _table(box, moment), id=name, **_box_style(box, moment))
+        graph.node(name, _label(box), id=name, **_box_style(box, moment))
     for k, link in enumerate(scene.links):
         graph.edge(ids[link.tail], ids[link.head], id=f"link{k}", **_link_style(link, moment))
     return graph
@@ -56,36 +63,65 @@ def escaped(text: str) -> str:
     return safe if safe.strip() else "&#160;"
 
 
-def _table(box: Box, moment: Moment) -> str:
-    lines = box.lines
-    if not any(line.text for line in lines):
+def _label(box: Box) -> str:
+    if not any(line.text for line in box.lines):
         return ""
-    styles = {
-        "title": "<B>{}</B>",
-        "plain": "{}",
-        "faint": f'<FONT COLOR="{palette.FAINT}">{{}}</FONT>',
-    }
-    has_room = moment.is_one_of_many and len(lines) > 1 and box.at is None
-    cell = f'<TD ALIGN="LEFT" WIDTH="{ANY_GRADIENT if has_room else 1}">'
-    rows = (
-        f"<TR>{cell}{styles[line.style].format(escaped(line.text))}</TD></TR>" for line in lines
+    is_placed = box.at is not None  # and then its size is settled already
+    cells = (
+        f'<TD ALIGN="LEFT">{_grid(part)}</TD>'
+        if isinstance(part, Grid)
+        else _cell(part._replace(room=0) if is_placed else part)
+        for part in box.parts
     )
-    return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{"".join(rows)}</TABLE>>'
+    return f"<{_table(cells)}>"
+
+
+def _table(rows: Iterable[str], spacing: int = 0, padding: int = 0) -> str:
+    inside = "".join(f"<TR>{row}</TR>" for row in rows)
+    return f'<TABLE BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{padding}">{inside}</TABLE>'
+
+
+def _cell(line: Line, align: str = "LEFT", points: float = 0) -> str:
+    """A line with a room has a fixed size, so that other text in it moves nothing."""
+    text = STYLES[line.style].format(escaped(line.text))
+    if points := points or (line.room and line.extent):
+        size = f'FIXEDSIZE="TRUE" WIDTH="{points:.0f}" HEIGHT="{LINE_HEIGHT}"'
+        return f'<TD ALIGN="{align}" {size}>{text}</TD>'
+    return f'<TD ALIGN="{align}">{text}</TD>'
+
+
+def _grid(grid: Grid) -> str:
+    def bracket(sides: str) -> str:
+        return f'<TD BORDER="1" SIDES="{sides}" WIDTH="5" COLOR="{palette.INK}"></TD>'
+
+    gap = '<TD WIDTH="10"></TD>'
+    entries = _table(gap.join(_cell(cell, "RIGHT") for cell in row) for row in grid.rows)
+    row = f"{_cell(grid.before)}{bracket('LTB')}<TD>{entries}</TD>{bracket('RTB')}"
+    row += _cell(grid.after) if grid.after else ""
+    return _table([row + '<TD WIDTH="1"></TD>'], spacing=1)
 
 
 def _legend(scene: Scene, moment: Moment) -> str:
-    def cell(swatch: str | None, text: str) -> str:
-        colour = f' BGCOLOR="{swatch}"' if swatch else ""
-        return f'<TD{colour}><FONT COLOR="{palette.FAINT}">{escaped(text)}</FONT></TD>'
+    """What stands under the picture: the step's equations, then the keys and the captions."""
 
-    legend = scene.legend + ([[(None, moment.caption)]] if moment.caption else [])
-    inner = '<TABLE BORDER="0" CELLSPACING="2" CELLPADDING="2">'
-    rows = (
-        f"<TR><TD>{inner}<TR>{''.join(cell(*item) for item in row)}</TR></TABLE></TD></TR>"
-        for row in legend
-    )
-    space = '<TR><TD HEIGHT="10"></TD></TR>'
-    return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{space}{"".join(rows)}</TABLE>>'
+    def key(swatch: str | None, text: str) -> str:
+        colour = f' BGCOLOR="{swatch}"' if swatch else ""
+        return f"<TD{colour}>{STYLES['faint'].format(escaped(text))}</TD>"
+
+    space = '<TD HEIGHT="10"></TD>'
+    rows = []
+    if moment.working:
+        heading, *equations = [*moment.working, *[""] * WORKING_ROWS][:WORKING_ROWS]
+        lines = [Line(heading, "title"), *map(Line, equations)]
+        cells = (_cell(line, points=WORKING_POINTS) for line in lines)
+        rows.append(f"<TD>{_table(cells, spacing=2)}</TD>")
+    for row in scene.legend + ([[(None, moment.caption)]] if moment.caption else []):
+        # Graphviz stretches a table to the width of the widest. Margins take up the slack.
+        slack = WORKING_POINTS - sum(Line(text).extent for _, text in row) if moment.working else 0
+        margin = f'<TD WIDTH="{slack / 2:.0f}"></TD>' * (slack > 2)
+        keys = "".join(key(*item) for item in row)
+        rows.append(f"<TD>{_table([margin + keys + margin], 2, 2)}</TD>")
+    return f"<{_table([space, *rows])}>" if rows else ""
 
 
 def _box_style(box: Box, moment: Moment) -> dict[str, Any]:
@@ -109,7 +145,9 @@ def _link_style(link: Link, moment: Moment) -> dict[str, Any]:
         style = {"color": palette.INK, "penwidth": "3.5"}
     elif moment.lit_hops and link.route:
         style["color"] = palette.tint(link.colour, 0.45)
-    if link.label:
+    if link.room:
+        style["label"] = f"<{_table([_cell(Line(link.label, room=link.room), 'CENTER')])}>"
+    elif link.label:
         style["label"] = f" {link.label} "
     if link.route:  # each straight piece is a Bézier curve with its controls on its ends
         points = [link.route[0], *(p for a, b in pairwise(link.route) if a != b for p in (a, b, b))]

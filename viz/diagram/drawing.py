@@ -1,23 +1,35 @@
 """Choosing a view of a graph, and saving it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.paths import Why
 from nn.atomic import PathLike, write_atomically
-from nn.structure import Pass, chosen, passes
+from nn.scalar.network import Network
+from nn.structure import Pass, chosen, passes, sample_of
+from nn.vector.network import VectorMLP
+from viz.diagram.digraph import Digraph
 from viz.diagram.dot import digraph
-from viz.diagram.render import Digraph, render
+from viz.diagram.render import render
+from viz.diagram.subjects import without_gradients
+from viz.diagram.views.columns import MOST_ROWS
 from viz.diagram.views.layer import layer_view
-from viz.diagram.views.neuron import MOST_ROWS, neuron_view
+from viz.diagram.views.moment import Moment, Showing, moment
+from viz.diagram.views.neuron import neuron_view
+from viz.diagram.views.remarks import dead_layer_captions
 from viz.diagram.views.scalar import scalar_view
-from viz.diagram.views.scene import Moment, Scene, moment
+from viz.diagram.views.scene import Scene
+from viz.diagram.views.targets import comparison, shortcut
 from viz.output import checked_format
 
 VIEWS = ["auto", "scalar", "neuron", "layer"]
 FORMATS = ["svg", "png", "pdf", "dot"]
 READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
+SLIDE = 960, 540  # 13.33 × 7.5 inches, in points
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,18 +40,31 @@ class Diagram:
     def save(self, path: PathLike) -> None:
         """Write SVG, PNG, PDF or DOT, as the name's ending says."""
         file_format = checked_format(path, FORMATS)
-        content = self.source.encode() if file_format == "dot" else render(self.source, file_format)
-        write_atomically(path, content)
+        if file_format in ("png", "pdf"):
+            write_atomically(path, render(self.source, file_format))
+        else:
+            write_atomically(path, (self.source if file_format == "dot" else self._svg).encode())
+
+    @property
+    def text_on_a_slide(self) -> float:
+        """The size of the smallest text, in points, when the picture fills a 16:9 slide."""
+        *_, width, height = map(float, re.findall(r'viewBox="(.*?)"', self._svg)[0].split())
+        smallest = min(map(float, re.findall(r'<text [^>]*font-size="(.*?)"', self._svg)))
+        return smallest * min(SLIDE[0] / width, SLIDE[1] / height)
+
+    @cached_property
+    def _svg(self) -> str:
+        return render(self.source, "svg").decode()
 
     def _repr_svg_(self) -> str:
-        return render(self.source, "svg").decode()
+        return self._svg
 
     def __repr__(self) -> str:
         return f"<Diagram, {self.view} view>"
 
 
 def draw(
-    root: Value | Trace,
+    root: Value | Trace | Iterable[Value] | Network | VectorMLP,
     view: str = "auto",
     *,
     step: int | None = None,
@@ -48,8 +73,11 @@ def draw(
     sample: int | None = None,
     open: Value | str | None = None,
     edges: str = "weights",
+    blank: bool = False,
 ) -> Diagram:
     """Draw the graph behind `root`, with its gradients. No `.grad` is read or changed.
+
+    Several outputs, or a model, have no gradients: their picture shows the values.
 
     step: show the backward pass after this many steps.
     paths: a result of `why`, whose paths are drawn in bold.
@@ -57,12 +85,21 @@ def draw(
     sample: draw this sample of a batch, counted from 1.
     open: in the neuron view, show this neuron's scalar nodes.
     edges: in the neuron view, whether lines show "weights" or their "gradients".
+    blank: show the graph and its inputs, and nothing that was computed, for a worksheet.
     """
     if view not in VIEWS:
         raise ValueError(f"unknown view {view!r}: choose from {', '.join(VIEWS)}")
     if edges not in ("weights", "gradients"):
         raise ValueError(f'edges show "weights" or "gradients", not {edges!r}')
-    now = moment(as_trace(root), step, paths)
+    if blank and (step is not None or paths is not None):
+        raise ValueError("a blank picture shows no step and no paths")
+    if now := without_gradients(root):
+        if blank or step is not None or paths is not None or edges != "weights":
+            raise ValueError("gradients need one Value, such as a loss: these are several outputs")
+    else:
+        trace = as_trace(root)  # type: ignore[arg-type]
+        now = Moment(trace, showing=Showing.BLANKS) if blank else moment(trace, step, paths)
+
     samples = passes(now.trace)
     needs = {"scalar": around is not None, "neuron": open is not None or edges != "weights"}
     if view == "auto":
@@ -70,24 +107,27 @@ def draw(
     if any(needed and view != name for name, needed in needs.items()):
         raise ValueError("around belongs to the scalar view; open and edges to the neuron view")
 
+    shown = list(samples.values()) if sample is None else [samples[chosen(samples, sample)]]
     if view == "scalar":
-        only = None if sample is None else samples[chosen(samples, sample)]
-        scene = scalar_view(now, None if around is None else now.trace.find(around), only)
+        centre = None if around is None else now.trace.find(around)
+        scene = scalar_view(now, centre, None if sample is None else shown[0])
     elif view == "neuron":
         scene = sample_view(now, samples, sample, edges, open)
     else:
-        first = samples[chosen(samples, sample)]
-        scene = layer_view(now, list(samples.values()) if sample is None else [first])
-        if sample is not None and len(samples) > 1:
+        chosen(samples, sample)
+        scene = layer_view(now, shown)
+        if len(shown) < len(samples):
             scene.caption(
                 f"δ is that of sample {sample} of {len(samples)}; the rest covers the batch"
             )
+    if shown:
+        _add_remarks(scene, now, view, shown)
     return Diagram(view, digraph(scene, now).source)
 
 
 def draw_dot(root: Value | Trace, format: str = "svg", rankdir: str = "LR") -> Digraph:
     """The scalar view as a `graphviz.Digraph`, for code written for micrograd."""
-    now = moment(as_trace(root))
+    now = without_gradients(root) or moment(as_trace(root))
     return digraph(scalar_view(now), now, rankdir, format)
 
 
@@ -98,21 +138,34 @@ def sample_view(
     edges: str = "weights",
     open: Value | str | None = None,
 ) -> Scene:
-    """The neuron view of one sample."""
+    """The neuron view of one sample: the one asked for, or else the one that is lit."""
+    if sample is None and now.lit_nodes and len(samples) > 1:
+        owners = sample_of(now.trace, samples)
+        sample = min((owners[node] for node in now.lit_nodes if node in owners), default=None)
     number = chosen(samples, sample)
     if isinstance(open, str):  # within one sample, a3_2 needs no [2]
         units = (unit for layer in samples[number] for unit in layer)
-        named = (u.a for u in units if open in (u.place.typed(), u.place.shown()))
-        open = next(named, None) or now.trace.find(open)
+        named = [u.a for u in units if open in (u.place.typed(), u.place.shown())]
+        open = named[0] if named else now.trace.find(open)
     scene = neuron_view(now, samples[number], edges, open)
     if len(samples) > 1:
-        scene.caption(
-            f"sample {number} of {len(samples)}; the loss and its gradients cover the batch"
-        )
+        batch = "; the loss and its gradients cover the batch" * now.has_backward_pass
+        scene.caption(f"sample {number} of {len(samples)}{batch}")
     return scene
 
 
+def _add_remarks(scene: Scene, now: Moment, view: str, shown: list[Pass]) -> None:
+    if now.may_remark and (rule := shortcut(now, shown)):
+        scene.caption(rule)
+        if view == "scalar":  # where no node stands for p
+            scene.caption(";   ".join(line.text for line in comparison(now, shown)[1:]))
+    for caption in dead_layer_captions(now, shown):
+        scene.caption(caption)
+
+
 def _readable_view(now: Moment, samples: dict[int, Pass]) -> str:
+    if now.showing is Showing.PARAMETERS:
+        return "neuron"
     if not samples or len(now.trace.records) <= READABLE_NODES:
         return "scalar"
     layers = next(iter(samples.values()))

@@ -1,73 +1,80 @@
-"""Running Graphviz: `dot` from PATH if there is one, else the copy inside pygraphviz."""
+"""Running Graphviz: the copy inside pygraphviz if there is one, and otherwise `dot` from PATH."""
 
 import shutil
+import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-import graphviz
-
-from nn.atomic import PathLike, write_atomically
+from viz.diagram.fonts import note_missing_fonts
 
 TIME_LIMIT = 20  # seconds
+HOW_TO_INSTALL = (
+    "install Graphviz's `dot` program: apt install graphviz, apk add graphviz, "
+    "brew install graphviz, or winget install graphviz"
+)
 
 
 def render(source: str, file_format: str, engine: str = "dot") -> bytes:
+    """The bundled copy comes first, because a system's may lack a layout engine or a format."""
     settings = ["dpi=144"] if file_format == "png" else []
-    if dot := shutil.which("dot"):
-        command = [dot, f"-T{file_format}", f"-K{engine}", *(f"-G{s}" for s in settings)]
-    else:
+    commands = []
+    if find_spec("pygraphviz"):
         script = Path(__file__).with_name("bundled_dot.py")
-        command = [sys.executable, "-P", str(script), file_format, engine, *settings]
-    try:
-        done = subprocess.run(
-            command, input=source.encode(), capture_output=True, timeout=TIME_LIMIT
-        )
-    except subprocess.TimeoutExpired:
-        raise TimeoutError(
-            f"Graphviz took more than {TIME_LIMIT} s: draw only the part around one node, "
-            "or save the DOT text"
-        ) from None
-    complaints = done.stderr.decode(errors="replace").splitlines()
+        commands.append([sys.executable, "-P", str(script), file_format, engine, *settings])
+    if dot := shutil.which("dot"):
+        commands.append([dot, f"-T{file_format}", f"-K{engine}", *(f"-G{s}" for s in settings)])
+    if not commands:
+        raise OSError(f"there is no Graphviz to draw with; {HOW_TO_INSTALL}")
+    for command in commands:
+        picture, failure = _run(command, source)
+        if not failure:
+            if file_format in ("png", "pdf"):
+                note_missing_fonts(source)
+            return picture
+    raise OSError(f"Graphviz failed: {failure}" + ("" if dot else f"; {HOW_TO_INSTALL}"))
+
+
+def _run(command: list[str], source: str) -> tuple[bytes, str | None]:
+    """The picture, and the cause if it failed."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as child, _tied(child):
+        try:
+            picture, stderr = child.communicate(source.encode(), timeout=TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            raise TimeoutError(
+                f"Graphviz took more than {TIME_LIMIT} s: draw only the part around one node, "
+                "or save the DOT text"
+            ) from None
+    complaints = stderr.decode(errors="replace").splitlines()
     errors = [line for line in complaints if line.startswith("Error")]  # a bad label exits with 0
-    if done.returncode or errors:
-        cause = (errors or complaints or [f"exit status {done.returncode}"])[-1]
-        advice = (
-            ""
-            if dot
-            else ". Install its `dot` program: apt install graphviz, or brew install graphviz"
-        )
-        raise OSError(f"Graphviz failed: {cause}{advice}")
-    return done.stdout
+    if child.returncode or errors:
+        return b"", (errors or complaints or [f"exit status {child.returncode}"])[-1]
+    return picture, None
 
 
-class Digraph(graphviz.Digraph):  # type: ignore[misc]
-    """A `graphviz.Digraph` that renders with no system Graphviz too, and within the time limit."""
+@contextmanager
+def _tied(child: subprocess.Popen[bytes]) -> Iterator[None]:
+    """End the child when this block ends, or when a signal ends the whole process."""
 
-    def pipe(self, format: str | None = None, *, encoding: str | None = None) -> Any:
-        picture = render(self.source, format or self.format, self.engine)
-        return picture.decode(encoding) if encoding else picture
+    def end_both(received: int, frame: object) -> None:
+        child.kill()
+        signal.signal(received, signal.SIG_DFL)
+        signal.raise_signal(received)
 
-    def render(
-        self,
-        filename: PathLike | None = None,
-        directory: PathLike | None = None,
-        view: bool = False,
-        cleanup: bool = False,
-        format: str | None = None,
-        *,
-        outfile: PathLike | None = None,
-    ) -> str:
-        """As in graphviz: the source goes to `filename`, and the picture to `filename.format`."""
-        format = format or (Path(outfile).suffix[1:] if outfile else self.format)
-        default = Path(outfile).with_suffix(".gv") if outfile else self.filename
-        source = Path(directory or self.directory, filename or default)
-        target = Path(directory or "", outfile) if outfile else Path(f"{source}.{format}")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, self.pipe(format))
-        if not cleanup:
-            write_atomically(source, self.source.encode())
-        if view:
-            graphviz.view(target)
-        return str(target)
+    # Only the main thread may set a handler, and one that the program has set stays in charge.
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    taken = [number for number in fatal if is_main and signal.getsignal(number) is signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, end_both)
+    try:
+        yield
+    finally:
+        child.kill()
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

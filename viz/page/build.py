@@ -17,8 +17,9 @@ from nn.structure import passes
 from viz import palette
 from viz.diagram.dot import digraph
 from viz.diagram.drawing import sample_view
+from viz.diagram.views.moment import Moment, moment
 from viz.diagram.views.scalar import scalar_view
-from viz.diagram.views.scene import Moment, Scene, moment
+from viz.diagram.views.scene import Scene
 
 MOST_EDGES = 100_000
 

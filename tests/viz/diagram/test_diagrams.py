@@ -15,7 +15,7 @@ from nn.structure import passes
 from viz import palette
 from viz.diagram import render
 from viz.diagram.drawing import sample_view
-from viz.diagram.views.scene import moment
+from viz.diagram.views.moment import moment
 
 
 def svg(diagram):

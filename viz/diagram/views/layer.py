@@ -4,46 +4,63 @@ import math
 from itertools import pairwise, zip_longest
 
 from autograd import Value
-from autograd.wording.text import counted, number
-from nn.structure import Pass, Unit
+from autograd.wording.text import counted, number, width
+from nn.structure import Pass, Unit, dead_layers
 from viz import palette
-from viz.diagram.views.opened import sized
-from viz.diagram.views.scene import Box, Line, Link, Moment, Scene
+from viz.diagram.views.moment import SO_FAR, Moment, Showing
+from viz.diagram.views.scene import Box, Grid, Line, Link, Scene, sized
+from viz.diagram.views.targets import comparison
 
 MOST_ROWS = 16
+LONGEST_NORMS = len("‖δ‖ = 1.2e-05     ‖∂/∂b‖ = 1.2e-05 so far")
 GAP, BAR, NUMBER, NARROWEST = 12, 260, 76, 340  # in points
 
 
 def layer_view(moment: Moment, samples: list[Pass]) -> Scene:
     first = samples[0][0][0]
     heading = f"layer {first.place.layer - 1}: input, {len(samples)} × {len(first.sources)}"
+    if moment.showing is Showing.PARAMETERS:
+        heading = f"layer {first.place.layer - 1}: {counted(len(first.sources), 'input')}"
     boxes = [Box("input", [Line(heading, "title")])]
+    dead = dead_layers(moment.trace, samples) if moment.may_remark else {}
     weights: dict[Box, list[Value]] = {}
     for layers in zip_longest(*samples, fillvalue=()):
         units = [unit for layer in layers for unit in layer]
         neurons = list({unit.bias: unit for unit in units}.values())  # a sample may use only some
-        boxes.append(_layer_box(moment, units, neurons))
+        boxes.append(_layer_box(moment, units, neurons, units[0].place.layer in dead))
         weights[boxes[-1]] = [weight for neuron in neurons for weight in neuron.weights]
     if (hidden := len(weights) - MOST_ROWS) > 1:
         gap = Box("text", [Line(f"⋮  {counted(hidden, 'layer')} left out", "faint")])
         boxes[1 + MOST_ROWS // 2 : -MOST_ROWS // 2] = [gap]
-    root = moment.trace.root
-    value = moment.value_line(root, f"{moment.name(root)} = ", title=True)
-    boxes.append(Box("output", [value], nodes=(root,)))
+    if moment.has_backward_pass:
+        root = moment.trace.root
+        value = moment.value_line(root, f"{moment.name(root)} = ", title=True)
+        boxes.append(Box("output", [value, *comparison(moment, samples)], nodes=(root,)))
 
     scene = Scene()
     _stack(scene, [sized(box) for box in boxes])
-    _add_bars(scene, moment, {box: weights[box] for box in boxes if box in weights})
+    if moment.showing is Showing.GRADIENTS:
+        _add_bars(scene, moment, {box: weights[box] for box in boxes if box in weights})
     return scene
 
 
-def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit]) -> Box:
-    first, root = units[0], moment.name(moment.trace.root)
+def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit], is_dead: bool) -> Box:
+    first, records = units[0], moment.trace.records
     shapes = f"W {len(neurons)} × {len(first.weights)},  b {len(neurons)}"
-    title = f"layer {first.place.layer}: {moment.trace.records[first.a].op_name},  {shapes}"
-    delta = _written(_norm(moment, [unit.z for unit in units]))
-    bias = _written(_norm(moment, [neuron.bias for neuron in neurons]))
-    lines = [Line(title, "title"), Line(f"‖δ‖ = {delta}     ‖∂{root}/∂b‖ = {bias}")]
+    title = f"layer {first.place.layer}: {'dead ' * is_dead}{first.activation},  {shapes}"
+    lines: list[Line | Grid] = [Line(title, "title")]
+    biases = [neuron.bias for neuron in neurons]
+    if moment.showing is Showing.GRADIENTS:
+        delta, bias = _written(moment, [unit.z for unit in units]), _written(moment, biases)
+        root = moment.name(moment.trace.root)
+        room = 0 if moment.step is None else LONGEST_NORMS + width(root)
+        lines.append(Line(f"‖δ‖ = {delta}     ‖∂{root}/∂b‖ = {bias}", room=room))
+    else:
+        sizes = {"W": [weight for neuron in neurons for weight in neuron.weights], "b": biases}
+        if moment.showing is Showing.VALUES:
+            sizes["a"] = [unit.a for unit in units]
+        norms = {name: math.hypot(*(records[n].data for n in sizes[name])) for name in sizes}
+        lines.append(Line("     ".join(f"‖{n}‖ = {number(x, 2)}" for n, x in norms.items())))
     return Box("inner", lines, nodes=tuple(node for unit in units for node in (unit.z, unit.a)))
 
 
@@ -54,8 +71,10 @@ def _norm(moment: Moment, nodes: list[Value]) -> float | None:
     return None
 
 
-def _written(norm: float | None) -> str:
-    return "…" if norm is None else number(norm, 2)
+def _written(moment: Moment, nodes: list[Value]) -> str:
+    if (norm := _norm(moment, nodes)) is None:
+        return "…"
+    return number(norm, 2) + SO_FAR * (not moment.unfinished.isdisjoint(nodes))
 
 
 def _stack(scene: Scene, boxes: list[Box]) -> None:
@@ -79,11 +98,12 @@ def _add_bars(scene: Scene, moment: Moment, weights: dict[Box, list[Value]]) -> 
     low = min(math.floor(min(logs, default=0) - 0.1), high - 3)
     left, top = scene.boxes[0].side(1)
     left += 24
+    beside = NUMBER if moment.step is None else NUMBER + Line(SO_FAR).extent
 
     def text(line: Line, x: float, y: float, room: float) -> None:
         scene.add(Box("text", [line], at=(x + room / 2, y), size=(room, 28)))
 
-    text(Line(f"‖∂{moment.name(moment.trace.root)}/∂W‖", "title"), left, top, BAR + NUMBER)
+    text(Line(f"‖∂{moment.name(moment.trace.root)}/∂W‖", "title"), left, top, BAR + beside)
     for box, layer in weights.items():
         size, y = _norm(moment, layer), box.side(1)[1]
         share = (math.log10(size) - low) / (high - low) if size and size < math.inf else 0
@@ -91,5 +111,5 @@ def _add_bars(scene: Scene, moment: Moment, weights: dict[Box, list[Value]]) -> 
             box.fill = palette.tint(palette.POSITIVE, 0.45 * length / BAR)
             middle = left + length / 2, y
             scene.add(Box("bar", [Line("")], palette.POSITIVE, at=middle, size=(length, 22)))
-        text(Line(_written(size)), left + length, y, NUMBER)
+        text(Line(_written(moment, layer)), left + length, y, beside)
     scene.caption(f"bars: the weights' gradient, on a log scale from 1e{low} to 1e{high}")

@@ -4,27 +4,12 @@ Each weight has a row, and above it runs a lane for the input that it multiplies
 """
 
 from autograd import Value
-from autograd.wording.text import width
 from nn.structure import Unit
+from viz.diagram.views.moment import Moment
 from viz.diagram.views.scalar import node_box
-from viz.diagram.views.scene import Box, Line, Link, Moment, Point, Scene
+from viz.diagram.views.scene import Box, Line, Link, Point, Scene, sized
 
-# In points, for 16 pt text in the widest font that it is likely to get.
-PLAIN_CHARACTER, BOLD_CHARACTER, LINE_HEIGHT = 8.8, 9.4, 19
 ROW, GAP, MARGIN = 92, 56, 14
-
-
-def sized(box: Box) -> Box:
-    """Give a box the room that its text needs."""
-    widest = max(
-        width(line.text) * (BOLD_CHARACTER if line.style == "title" else PLAIN_CHARACTER)
-        for line in box.lines
-    )
-    box.size = (
-        max(widest + 12, 124 * (len(box.lines) > 1)),
-        LINE_HEIGHT * len(box.lines) + 9,
-    )
-    return box
 
 
 class Opened:

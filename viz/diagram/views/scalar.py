@@ -1,14 +1,17 @@
 """The scalar view: a box for each node and an arrow for each edge. Graphviz lays it out."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from autograd import Trace, Value, ops
+from autograd.algebra.terms import Call, Symbol
 from autograd.tracing.records import definition
+from autograd.value import inputs_of
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
 from nn.structure import Pass
-from viz.diagram.views.scene import Box, Line, Link, Moment, Scene, Shape, sign_key
+from viz.diagram.views.moment import ANY_NUMBER, Moment, Showing
+from viz.diagram.views.scene import Box, Grid, Line, Link, Scene, Shape, sign_key
 
 MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them
 NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6
@@ -16,49 +19,73 @@ NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6
 # Long edges and hubs are what make a layout slow and tangled, so such a node is drawn again.
 LONGEST_EDGE, MOST_USES = 7, 4
 
+SHIFT = Symbol("shift")  # what softmax takes off each output, so that exp cannot overflow
+
 
 def scalar_view(moment: Moment, around: Value | None = None, only: Pass | None = None) -> Scene:
     trace = moment.trace
     nodes = _of_one_sample(trace, only) if only else list(trace.records)
-    centre = around or next(
-        (s.node for s in reversed(trace.steps) if s.node in moment.lit_nodes), trace.root
-    )
-    edges = sum(len(trace.records[node].inputs) for node in nodes)
-    is_cut = around is not None or len(nodes) > MOST_NODES or edges > MOST_EDGES
+    end = trace.root
+    if not moment.has_backward_pass:  # the root only holds the outputs together
+        nodes.remove(trace.root)
+        end = inputs_of(trace.root)[0]
+    total = len(trace.records) - (not moment.has_backward_pass)
+    lit = (node for node in nodes if node in moment.lit_nodes and inputs_of(node))
+    centre = next(lit, end) if around is None else around
+    is_cut = around is not None or not fits_whole(nodes)
     if is_cut:
-        nodes = _near(moment, centre if centre in nodes else trace.root, nodes)
+        nodes = _near(moment, centre if centre in nodes else nodes[-1], nodes)
 
     scene = Scene()
     _draw(scene, moment, nodes)
     moment.colour(scene.boxes)
-    scene.legend.append([*sign_key("gradient:"), (None, "deeper is larger")])
-    scene.caption("on each arrow: the local derivative")
+    if moment.showing is Showing.GRADIENTS:
+        scene.legend.append([*sign_key("gradient:"), (None, "deeper is larger")])
+    if moment.has_backward_pass:
+        scene.caption("on each arrow: the local derivative")
     if any(box.shape == "repeat" for box in scene.boxes):
         scene.caption("a dashed box repeats a node, to spare a long arrow")
-    if left_out := len(trace.records) - len(nodes):
+    if left_out := total - len(nodes):
         part = f"the part near {moment.name(centre)}" if is_cut else "one sample"
-        scene.caption(f"{part}; left out: {left_out:,} of {counted(len(trace.records), 'node')}")
+        scene.caption(f"{part}; left out: {left_out:,} of {counted(total, 'node')}")
     return scene
+
+
+def fits_whole(nodes: Collection[Value]) -> bool:
+    return len(nodes) <= MOST_NODES and sum(len(inputs_of(node)) for node in nodes) <= MOST_EDGES
 
 
 def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
     record = moment.trace.records[node]
-    title = moment.name(node)
+    title = SHIFT.name if _is_shift(moment, node) else moment.name(node)
     if record.kind == "constant":
-        text = f"{title} = {number(record.data)}" if record.name else title
-        return Box("constant", [Line(text, "faint")], nodes=(node,))
+        is_named = record.name or _is_shift(moment, node)
+        line = moment.value_line(node, f"{title} = ") if is_named else Line(title)
+        return Box("constant", [line._replace(style="faint")], nodes=(node,))
     if record.inputs and shape != "repeat":
-        made = UNICODE.write(definition(record, moment.trace.records))
-        if len(made) > 16 and record.op is ops.weighted_sum:
-            made = "Σ w·x" + " + b" * (len(record.inputs) % 2)
-        title += f" = {shortened(made)}"
-    lines = [
-        Line(title, "title"),
-        moment.value_line(node, "value "),
-        moment.grad_line(node, "grad "),
-    ]
+        title += f" = {_made(moment, node)}"
+    lines: list[Line | Grid] = [Line(title, "title")]
+    if moment.knows(node) or moment.showing is Showing.BLANKS:
+        lines.append(moment.value_line(node, "value "))
+    lines += moment.grad_lines(node, "grad ")
     usual: Shape = "output" if node is moment.trace.root else record.kind
     return Box(shape or usual, lines, nodes=(node,))
+
+
+def _made(moment: Moment, node: Value) -> str:
+    records = moment.trace.records
+    record = records[node]
+    if _is_shift(moment, record.inputs[-1]):
+        return UNICODE.write(Call(ops.sub, (records[record.inputs[0]].term, SHIFT)))
+    made = UNICODE.write(definition(record, records))
+    if len(made) > 16 and record.op is ops.weighted_sum:
+        return "Σ w·x" + " + b" * (len(record.inputs) % 2)
+    return shortened(made)
+
+
+def _is_shift(moment: Moment, node: Value) -> bool:
+    place = moment.trace.records[node].place
+    return place is not None and place.role == "shift"
 
 
 def _draw(scene: Scene, moment: Moment, nodes: list[Value]) -> None:
@@ -90,11 +117,21 @@ def _draw(scene: Scene, moment: Moment, nodes: list[Value]) -> None:
                 else:
                     tails[source] = boxes[source]
             hop = node, operand
-            label = number(locals_[hop]) if hop in locals_ else ""
-            scene.links.append(Link(tails[source], boxes[node], (hop,), label))
+            label, room = _local(moment, node, locals_[hop]) if hop in locals_ else ("", 0)
+            scene.links.append(Link(tails[source], boxes[node], (hop,), label, room=room))
         if hidden := sum(source not in shown for source in records[node].inputs):
             stub = scene.add(Box("text", [Line(f"… {counted(hidden, 'input')}", "faint")]))
             scene.links.append(Link(stub, boxes[node]))
+
+
+def _local(moment: Moment, node: Value, local: float) -> tuple[str, int]:
+    """An arrow's label and its room. A local derivative appears with its node's step."""
+    if moment.showing is not Showing.GRADIENTS:
+        return ("?", ANY_NUMBER // 2) if moment.has_backward_pass else ("", 0)
+    text = number(local)
+    if moment.step is None:
+        return text, ANY_NUMBER if moment.is_one_of_many else 0
+    return "" if node in moment.waiting else text, len(text) + 1
 
 
 def _near(moment: Moment, centre: Value, nodes: list[Value]) -> list[Value]:

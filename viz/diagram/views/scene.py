@@ -1,38 +1,68 @@
-"""What a view is made of, and the moment of the backward pass that it shows."""
+"""What a view is made of: boxes of text, the links between them, and a legend."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from autograd import Trace, Value
-from autograd.tracing.paths import Why
-from autograd.wording.notation import UNICODE
-from autograd.wording.text import counted, number, shortened
+from autograd import Value
+from autograd.wording.text import width
 from nn.structure import Hop
 from viz import palette
 
 Point = tuple[float, float]  # in points, with y downwards
 Shape = Literal["input", "constant", "inner", "output", "repeat", "text", "tag", "frame", "bar"]
 
+# In points, for 16 pt text in the widest font that it is likely to get.
+PLAIN_CHARACTER, BOLD_CHARACTER, LINE_HEIGHT = 8.8, 9.4, 19
+
 
 class Line(NamedTuple):
-    """A line of text. One that shows a node's number can be filled in by the web page."""
+    """A line of text. One that shows a node's number can be filled in by the web page.
+
+    A "prediction" is the probability that the loss makes of an output, and a "miss" is that
+    probability less its target.
+    """
 
     text: str
     style: Literal["title", "plain", "faint"] = "plain"
     node: Value | None = None
-    shows: Literal["", "value", "grad"] = ""
+    shows: Literal["", "value", "grad", "prediction", "miss"] = ""
     prefix: str = ""
+    room: int = 0  # in characters. If it is set, the layout goes by it and not by the text.
+
+    @property
+    def extent(self) -> float:
+        each = BOLD_CHARACTER if self.style == "title" else PLAIN_CHARACTER
+        return (self.room or width(self.text)) * each
+
+
+class Grid(NamedTuple):
+    """A matrix in brackets, with text before and after it."""
+
+    before: Line
+    rows: list[list[Line]]
+    after: Line | None = None
 
 
 @dataclass(eq=False)
 class Box:
     shape: Shape
-    lines: list[Line]
+    parts: list[Line | Grid]  # from top to bottom
     fill: str = palette.PAPER
     nodes: tuple[Value, ...] = ()  # that it stands for; the first gives it its colour
     at: Point | None = None  # its centre, if the view does its own layout
     size: Point | None = None
+
+    @property
+    def lines(self) -> list[Line]:
+        """All its text, in the order of the SVG's <text> elements."""
+        found: list[Line] = []
+        for part in self.parts:
+            if isinstance(part, Grid):
+                found += [part.before, *(cell for row in part.rows for cell in row)]
+                found += [part.after] if part.after else []
+            else:
+                found.append(part)
+        return found
 
     def side(self, dx: int, dy: int = 0) -> Point:
         """The middle of one side: `side(-1)` is on the left, `side(0, 1)` below."""
@@ -45,10 +75,12 @@ class Link:
     tail: Box
     head: Box
     hops: tuple[Hop, ...] = ()
-    label: str = ""
+    label: str = ""  # the local derivative of the first hop
     colour: str = palette.LINE
     width: float = 1.2
     route: list[Point] | None = None
+    weight: Value | None = None  # that its colour and width show
+    room: int = 0  # for the label, as in a Line
 
 
 @dataclass
@@ -65,65 +97,11 @@ class Scene:
         self.legend.append([(None, text)])
 
 
-@dataclass(frozen=True)
-class Moment:
-    """A trace, with the gradients known so far and the part to draw the eye to."""
-
-    trace: Trace
-    grads: Mapping[Value, float]
-    lit_nodes: frozenset[Value]
-    lit_hops: frozenset[Hop]
-    caption: str
-    is_one_of_many: bool  # the layout must then not depend on the numbers shown
-
-    def name(self, node: Value) -> str:
-        return shortened(UNICODE.write(self.trace.records[node].term))
-
-    def value_line(self, node: Value, prefix: str, *, title: bool = False) -> Line:
-        text = prefix + number(self.trace.records[node].data)
-        return Line(text, "title" if title else "plain", node, "value", prefix)
-
-    def grad_line(self, node: Value, prefix: str) -> Line:
-        text = prefix + (number(self.grads[node]) if node in self.grads else "…")
-        return Line(text, "plain", node, "grad", prefix)
-
-    def scale(self, boxes: Iterable[Box]) -> float:
-        """The largest finished gradient among the boxes, so colours agree from step to step."""
-        nodes = (box.nodes[0] for box in boxes if box.nodes)
-        records = self.trace.records
-        return palette.largest(records[n].grad for n in nodes if n is not self.trace.root)
-
-    def colour(self, boxes: list[Box]) -> None:
-        scale = self.scale(boxes)
-        for box in boxes:
-            if box.nodes and box.nodes[0] is not self.trace.root:
-                box.fill = palette.fill(self.grads.get(box.nodes[0]), scale)
-
-
-def moment(trace: Trace, step: int | None = None, paths: Why | None = None) -> Moment:
-    grads = trace.totals(len(trace.steps) if step is None else step)
-    hops: set[Hop] = set()
-    nodes: set[Value] = set()
-    captions = []
-    if step is not None:
-        captions.append(f"after step {step} of {len(trace.steps)}")
-    if step:
-        current = trace.steps[step - 1]
-        nodes.add(current.node)
-        hops.update((current.node, edge.operand) for edge in current.edges)
-    if paths is not None:
-        if not isinstance(paths, Why) or paths.trace.root is not trace.root:
-            raise ValueError("paths takes the result of why() for the same root")
-        for node, edge in (hop for path in paths.paths for hop in path.hops):
-            nodes |= {node, edge.input}
-            hops.add((node, edge.operand))
-        which = f"the largest {len(paths.paths)} of " * (paths.count > len(paths.paths))
-        captions.append(
-            f"in bold: {which}{counted(paths.count, 'path')} to {shortened(paths.name)}"
-        )
-    return Moment(
-        trace, grads, frozenset(nodes), frozenset(hops), "; ".join(captions), step is not None
-    )
+def sized(box: Box) -> Box:
+    """Give a box of plain lines the room that they need."""
+    widest = max(line.extent for line in box.lines)
+    box.size = max(widest + 12, 124 * (len(box.lines) > 1)), LINE_HEIGHT * len(box.lines) + 9
+    return box
 
 
 def sign_key(what: str) -> list[tuple[str | None, str]]:

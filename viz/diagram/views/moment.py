@@ -1,0 +1,173 @@
+"""The moment of a pass that a picture shows. Every view takes its numbers from here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from autograd import Trace, Value
+from autograd.tracing.paths import Why
+from autograd.tracing.steps import Step, explain
+from autograd.wording.notation import UNICODE
+from autograd.wording.text import counted, number, shortened, width
+from nn.structure import Hop
+from viz import palette
+from viz.diagram.views.scene import Box, Line
+
+ANY_NUMBER = len("-1.234e-05")
+SO_FAR = " so far"
+WORKING_ROWS, WORKING_WIDTH = 4, 104  # in lines and in characters
+
+
+class Showing(Enum):
+    GRADIENTS = auto()  # and the values
+    VALUES = auto()  # of several outputs, whose root only holds them together
+    PARAMETERS = auto()  # of a model that has no inputs yet
+    BLANKS = auto()  # the inputs, and a gap for each answer
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A trace, with what is known of it so far and the part to draw the eye to."""
+
+    trace: Trace
+    grads: Mapping[Value, float] = field(default_factory=dict)
+    showing: Showing = Showing.GRADIENTS
+    lit_nodes: frozenset[Value] = frozenset()
+    lit_hops: frozenset[Hop] = frozenset()
+    caption: str = ""
+    is_one_of_many: bool = False  # any number may take the place of another, as on the web page
+
+    # In the middle of the backward pass:
+    step: int | None = None
+    working: Sequence[str] = ()  # the step's equations
+    waiting: frozenset[Value] = frozenset()  # the nodes whose step is still to come
+    unfinished: frozenset[Value] = frozenset()  # those whose gradient a later step adds to
+    rooms: Mapping[Value, int] = field(default_factory=dict)  # for a gradient, at its longest
+
+    @property
+    def has_backward_pass(self) -> bool:
+        return self.showing in (Showing.GRADIENTS, Showing.BLANKS)
+
+    @property
+    def may_remark(self) -> bool:
+        """Whether a sentence may say what the computed numbers mean."""
+        return self.showing in (Showing.GRADIENTS, Showing.VALUES) and not self.is_one_of_many
+
+    def name(self, node: Value) -> str:
+        return shortened(UNICODE.write(self.trace.records[node].term))
+
+    def knows(self, node: Value) -> bool:
+        """Whether the node's value may be shown."""
+        record = self.trace.records[node]
+        if self.showing is Showing.PARAMETERS:
+            return record.kind == "input"
+        is_computed = record.inputs or (record.place and record.place.role == "shift")
+        return self.showing is not Showing.BLANKS or not is_computed
+
+    def value_line(self, node: Value, prefix: str, *, title: bool = False) -> Line:
+        known = self.trace.records[node].data if self.knows(node) else None
+        line = self.number_line(prefix, known)
+        return line._replace(style="title" if title else "plain", node=node, shows="value")
+
+    def number_line(self, prefix: str, x: float | None) -> Line:
+        """A number of the forward pass, or None if it is not to be shown."""
+        if x is None and self.showing is Showing.PARAMETERS:
+            return Line(prefix.removesuffix(" = "))
+        room = width(prefix) + ANY_NUMBER if x is None or self.is_one_of_many else 0
+        return Line(prefix + ("?" if x is None else number(x)), prefix=prefix, room=room)
+
+    def grad_line(self, node: Value, prefix: str, *, says_so_far: bool = True) -> Line:
+        text = "?" if self.showing is Showing.BLANKS else "…"
+        if node in self.grads:
+            text = number(self.grads[node]) + SO_FAR * (says_so_far and node in self.unfinished)
+        room = self.rooms.get(node, 0)
+        if self.is_one_of_many or self.showing is Showing.BLANKS:
+            room = ANY_NUMBER
+        return Line(prefix + text, "plain", node, "grad", prefix, room and width(prefix) + room)
+
+    def grad_lines(self, node: Value, prefix: str) -> list[Line]:
+        """One line, or none in a picture of values alone."""
+        return [self.grad_line(node, prefix)] if self.has_backward_pass else []
+
+    def scale(self, boxes: Iterable[Box]) -> float:
+        """The largest finished gradient among the boxes, so colours agree from step to step."""
+        nodes = (box.nodes[0] for box in boxes if box.nodes)
+        records = self.trace.records
+        return palette.largest(records[n].grad for n in nodes if n is not self.trace.root)
+
+    def colour(self, boxes: list[Box]) -> None:
+        scale = self.scale(boxes)
+        for box in boxes:
+            if box.nodes and box.nodes[0] is not self.trace.root:
+                box.fill = palette.fill(self.grads.get(box.nodes[0]), scale)
+
+
+def moment(trace: Trace, step: int | None = None, paths: Why | None = None) -> Moment:
+    """The finished pass, or the pass after that many scalar steps."""
+    now = Moment(trace, trace.totals(len(trace.steps) if step is None else step))
+    if step is not None:
+        now = _after(now, step)
+    return now if paths is None else with_paths(now, paths)
+
+
+def with_paths(now: Moment, paths: Why) -> Moment:
+    if not isinstance(paths, Why) or paths.trace.root is not now.trace.root:
+        raise ValueError("paths takes the result of why() for the same root")
+    hops = [hop for path in paths.paths for hop in path.hops]
+    which = f"the largest {len(paths.paths)} of " * (paths.count > len(paths.paths))
+    return replace(
+        now,
+        lit_nodes=now.lit_nodes | {end for node, edge in hops for end in (node, edge.input)},
+        lit_hops=now.lit_hops | {(node, edge.operand) for node, edge in hops},
+        caption=f"in bold: {which}{counted(paths.count, 'path')} to {shortened(paths.name)}",
+    )
+
+
+def _after(now: Moment, position: int) -> Moment:
+    steps = now.trace.steps
+    totals: dict[Value, list[float]] = defaultdict(list)
+    for edge in (edge for step in steps for edge in step.edges):
+        totals[edge.input].append(edge.total)
+    current = [steps[position - 1]] if position else []
+    heading = f"after step {position} of {len(steps)}"
+    return replace(
+        now,
+        lit_nodes=frozenset(step.node for step in current),
+        lit_hops=frozenset((step.node, edge.operand) for step in current for edge in step.edges),
+        step=position,
+        working=_working(heading, current[0]) if current else [heading],
+        waiting=frozenset(step.node for step in steps[position:]),
+        unfinished=frozenset(edge.input for step in steps[position:] for edge in step.edges),
+        rooms={node: room_for(running) for node, running in totals.items()},
+    )
+
+
+def room_for(running: Sequence[float]) -> int:
+    """For a gradient that takes these totals in turn."""
+    *partial, last = (len(number(total)) for total in running)
+    return max([last, *(length + len(SO_FAR) for length in partial)])
+
+
+def _working(heading: str, step: Step) -> list[str]:
+    told = explain(step)
+    rows = [first_that_fits(f"{heading}:   {told.definition}", heading)]
+    for line in told.lines:
+        start, end = f"{line.target} += ", line.contribution
+        end += f",   total {line.total}" if line.total else ""
+        in_full = f"{start}{line.symbols} = {line.numbers} = {end}"
+        rows.append(first_that_fits(in_full, f"{start}{line.numbers} = {end}", start + end))
+    return fitted(rows, told.notes)
+
+
+def first_that_fits(*choices: str) -> str:
+    """A line of the working is left out in parts, never cut: half a number would mislead."""
+    return next((text for text in choices if width(text) <= WORKING_WIDTH), "…")
+
+
+def fitted(rows: list[str], notes: Sequence[str] = ()) -> list[str]:
+    """The working within its rows, with room kept for the first note."""
+    remarks = [first_that_fits(note) for note in notes[:1]]
+    if len(rows) > (most := WORKING_ROWS - len(remarks)):
+        rows = [*rows[: most - 1], f"… and {counted(len(rows) - most + 1, 'more line')}"]
+    return rows + remarks
