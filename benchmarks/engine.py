@@ -27,7 +27,7 @@ def training_step(model, X, y):
     return [loss.data, *(parameter.grad for parameter in model.parameters())]
 
 
-def plain_graph(Value, units=10_000):
+def plain_graph(Value, units):
     """relu(a*b + c) many times over, summed in a tree so that micrograd's recursion survives."""
     xs = [Value(i % 7 * 0.3 - 0.7) for i in range(200)]
     terms = [(xs[i % 200] * xs[(7 * i + 1) % 200] + xs[3 * i % 200]).relu() for i in range(units)]
@@ -37,8 +37,8 @@ def plain_graph(Value, units=10_000):
     return [terms[0].data, *(x.grad for x in xs)]
 
 
-def bytes_per_node(Value, count=20_000):
-    """After backward, so that each node holds a gradient too."""
+def bytes_per_node(Value, count=200_000):
+    """As built, and then with a gradient of its own, as after backward."""
     a, b = Value(1.5), Value(2.5)
     nodes = [None] * count
     tracemalloc.start()
@@ -61,16 +61,18 @@ def main():
     X = np.random.default_rng(0).normal(size=(100, 2)).tolist()
     y = [1.0 if a * b > 0 else -1.0 for a, b in X]
     steps = [partial(training_step, seeded(MLP), X, y) for MLP in (nn.MLP, micrograd.nn.MLP)]
-    graphs = [partial(plain_graph, Value) for Value in ENGINES]
+    small, large = ([partial(plain_graph, Value, n) for Value in ENGINES] for n in (250, 10_000))
     heading("Work", "stepgrad", "micrograd", "Ratio", "Target")
-    for title, works, target in [
-        ("A training step of `MLP(2, [16, 16, 1])`, 100 samples", steps, "30x"),
-        ("40,000 nodes of `+`, `*` and relu, forward and backward", graphs, "3x"),
+    for title, works, repeats, target, target_when_off in [
+        ("A training step of `MLP(2, [16, 16, 1])`, 100 samples", steps, 5, "25x", ""),
+        ("1,000 nodes of `+`, `*` and relu, forward and backward", small, 100, "2x", "1x"),
+        ("40,000 such nodes", large, 5, "3x", ""),
     ]:
         np.testing.assert_allclose(works[0](), works[1](), rtol=1e-9, atol=1e-12)
-        ratio_row(title, *medians(*works, repeats=5), target)
+        ratio_row(title, *medians(*works, repeats=repeats), target)
         gc.disable()
-        ratio_row("The same, with the garbage collector off", *medians(*works, runs=15))
+        times = medians(*works, runs=15, repeats=repeats // 5)
+        ratio_row("The same, with the garbage collector off", *times, target_when_off)
         gc.enable()
     row("Bytes for one binary node", *map(bytes_per_node, ENGINES), "", "260")
 

@@ -1,12 +1,15 @@
-"""The loss curve and the decision boundary. matplotlib is loaded only when one is asked for."""
+"""Loss curves, decision boundaries and paths of descent. matplotlib loads when one is drawn."""
 
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from autograd.tracing.descent import Descent
 from autograd.wording.text import shortened, visible
 from nn.architecture import Array
 from nn.atomic import PathLike, write_atomically
@@ -18,6 +21,7 @@ from viz.output import checked_format
 FORMATS = ["svg", "png", "pdf"]
 MARKERS = "os^DvP<X>"
 MOST_POINTS = 2_000
+MOST_NODES_REPLAYED = 5_000_000
 
 
 def plot_training(
@@ -34,28 +38,82 @@ def plot_training(
     y has a class number for each row. With one output the two classes are its two values, and
     the `loss` that it was trained with says whether that output is a logit.
     """
+    samples, net = np.asarray(X, float), model.to_vector()
+    with _panels(path, 1 + (samples.shape[1] == 2)) as (curve, *plane):
+        _draw_losses(curve, history, first=1)
+        curve.set(xlabel="epoch", title="Training loss", ylim=(0, None))
+        for axes in plane:
+            _draw_plane(axes, net, samples, np.asarray(y), is_logit=loss == "bce")
+
+
+def plot_descent(path: PathLike, descent: Descent, names: Sequence[str], loss: str) -> None:
+    """Save the losses of a run and, if one or two numbers were learned, the path that they took.
+
+    `names` are those of the descent's leaves, and `loss` is that of its root.
+    """
+    with _panels(path, 2 if descent.path else 1) as (curve, *landscape):
+        losses, loss = np.array(descent.losses), _label(loss)
+        is_steep = losses.min() > 0 and losses.max() / 1000 > losses.min()
+        curve.set(xlabel="round", ylabel=loss, title="Loss", yscale="log" if is_steep else "linear")
+        _draw_losses(curve, losses, first=0)
+        for axes in landscape:
+            _draw_landscape(axes, descent, list(map(_label, names)), loss)
+
+
+@contextmanager
+def _panels(path: PathLike, count: int) -> Iterator[Sequence[Any]]:
+    """One or two pairs of axes side by side, which are saved once they have been drawn on."""
     import matplotlib
     from matplotlib.figure import Figure
 
     file_format = checked_format(path, FORMATS)
-    samples, net = np.asarray(X, float), model.to_vector()
-    is_plane = samples.shape[1] == 2
-    with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none", "font.size": 12}):
-        figure = Figure(figsize=(10.5 if is_plane else 6, 4.2), layout="constrained")
-        curve, *plane = figure.subplots(1, 1 + is_plane, squeeze=False)[0]
-        curve.plot(
-            range(1, len(history) + 1),
-            history,
-            color=palette.NEGATIVE,
-            marker="." * (len(history) < 20),
-        )
-        curve.set(xlabel="epoch", title="Training loss", ylim=(0, None))
-        curve.spines[["top", "right"]].set_visible(False)
-        for axes in plane:
-            _draw_plane(axes, net, samples, np.asarray(y), is_logit=loss == "bce")
+    with matplotlib.rc_context({"svg.fonttype": "none", "font.size": 12}):
+        figure = Figure(figsize=(10.5 if count == 2 else 6, 4.2), layout="constrained")
+        yield figure.subplots(1, count, squeeze=False)[0]
         picture = io.BytesIO()
         figure.savefig(picture, format=file_format, dpi=120)
     write_atomically(path, picture.getvalue())
+
+
+def _draw_losses(axes: Any, losses: Sequence[float] | Array, first: int) -> None:
+    marker = "." * (len(losses) < 20)
+    axes.plot(range(first, first + len(losses)), losses, color=palette.NEGATIVE, marker=marker)
+    axes.locator_params(axis="x", integer=True, nbins=6)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_landscape(axes: Any, descent: Descent, names: list[str], loss: str) -> None:
+    """The path over the loss: a curve for one learned number, and contours for two."""
+    path = np.array(descent.path)  # (rounds + 1, 1 or 2)
+    span = np.ptp(path, axis=0)
+    margin = np.where(span > 0, 0.3 * span, np.maximum(1, 0.3 * np.abs(path[0])))
+    low, high = path.min(axis=0) - margin, path.max(axis=0) + margin
+    # A large graph gets a coarser grid, since each point is one forward pass.
+    points = np.clip(MOST_NODES_REPLAYED // len(descent.replay.values), 225, 4900)
+    if len(names) == 1:
+        xs = np.linspace(low, high, min(points, 400))
+        axes.plot(xs, _heights(descent, xs), color=palette.LINE)
+        axes.set(xlabel=names[0], ylabel=loss, title="Path on the loss")
+        axes.spines[["top", "right"]].set_visible(False)
+        path = np.column_stack([path, descent.losses])
+    else:
+        grid = np.meshgrid(*np.linspace(low, high, math.isqrt(points)).T)
+        heights = _heights(descent, np.column_stack([coordinate.ravel() for coordinate in grid]))
+        known = np.append(heights.compressed(), descent.losses[0])
+        levels = np.unique(np.quantile(known, np.linspace(0.1, 0.98, 11) ** 2))  # close at the foot
+        style = {"colors": palette.LINE, "linewidths": 0.8, "linestyles": "solid"}
+        lines = axes.contour(*grid, heights.reshape(grid[0].shape), levels=levels, **style)
+        axes.clabel(lines, fmt="%.3g", fontsize=9, colors=palette.FAINT)
+        axes.set(xlabel=names[0], ylabel=names[1], title=f"Path over the contours of {loss}")
+    marker = "." * (len(path) <= MOST_POINTS)
+    axes.plot(*path.T, color=palette.NEGATIVE, marker=marker, linewidth=1)
+    axes.plot(*path[0], "o", color=palette.NEGATIVE, markerfacecolor="white", label="start")
+    axes.plot(*path[-1], "*", color=palette.POSITIVE, markersize=13, label="end")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _heights(descent: Descent, points: Array) -> Any:
+    return np.ma.masked_invalid([descent.loss_at(point) for point in points])
 
 
 def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool) -> None:
@@ -97,4 +155,4 @@ def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool
 
 
 def _label(text: str) -> str:
-    return shortened(visible(text), 30)
+    return shortened(visible(text), 30).replace("$", r"\$")  # else matplotlib reads it as LaTeX

@@ -4,6 +4,7 @@ import math
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -235,3 +236,19 @@ def test_op_and_inputs_are_public_and_a_subclass_may_take_their_names():
     assert (x.op, x.inputs, y.op.name, y.inputs) == (None, (), "*", (x, t))
     y.backward()
     assert (t.grad, t.op, trace(y).grads["t"]) == (2, "mine", 2)
+
+
+def test_a_plain_node_stays_small_whatever_attributes_other_values_have():
+    script = """
+import tracemalloc
+from autograd import Value
+a, b, nodes = Value(1.5), Value(2.5), [None] * 50_000
+a.momentum = a.velocity = a.count = b.mask = 0
+assert a * b > 0
+tracemalloc.start()
+for i in range(len(nodes)):
+    nodes[i] = a * b
+print(tracemalloc.get_traced_memory()[0] / len(nodes))
+"""
+    root = Path(__file__).parents[2]
+    assert 100 < float(subprocess.check_output([sys.executable, "-c", script], cwd=root)) <= 260

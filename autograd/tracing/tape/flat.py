@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from autograd.handwritten import HandWritten
 from autograd.op import Op
 from autograd.sweep import forward_order
 from autograd.tracing.tape.rules import Line, Rule, rule_of
@@ -21,14 +22,15 @@ class Tape:
     inputs: list[tuple[int, ...]]
 
     def as_json(self) -> dict[str, Any]:
-        """The tape of a graph in which `obstacle(..., in_page=True)` finds nothing.
+        """The tape for a page, which can replay it if `obstacle(..., in_page=True)` finds nothing.
 
         `nodes` has a number for a leaf, and `[rule, input, ...]` for any other node. Each of the
         `rules` has the name of its `op`, whether that is a `gate`, and the `lines` and `partials`
         of a `Rule`; `textbook` has the same two for the form that is shown, if that differs. A line
         is a number or `[op, slot, ...]`. A number that JSON lacks is text, such as "NaN".
+        A rule that is written in Python has None as its `op`, and no lines.
         """
-        kinds: dict[tuple[Op, int], int] = {}
+        kinds: dict[tuple[Op | HandWritten, int], int] = {}
         nodes = [
             [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs] if op else _number(data)
             for data, op, inputs in zip(self.data, self.ops, self.inputs)
@@ -59,7 +61,9 @@ def tape_of(root: Value) -> Tape:
     return tape
 
 
-def _entry(op: Op, arity: int) -> dict[str, Any]:
+def _entry(op: Op | HandWritten, arity: int) -> dict[str, Any]:
+    if isinstance(op, HandWritten) or not op.is_built_in:
+        return {"op": None, "gate": op.gate}
     entry = {"op": op.name, "gate": op.gate, **_rule(rule_of(op, arity))}
     if op.textbook:
         entry["textbook"] = _rule(rule_of(op, arity, textbook=True))

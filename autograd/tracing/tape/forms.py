@@ -102,16 +102,15 @@ def has_form(op: Op) -> bool:
     return op in FIXED_ARITY or op in ANY_ARITY
 
 
-@np.errstate(all="raise", under="ignore")
-def _in_numpy(op: Op, operands: Floats | Sequence[Floats]) -> Floats:
-    if op in ANY_ARITY:
-        return ANY_ARITY[op](np.asarray(operands))
-    return FIXED_ARITY[op](*operands)
-
-
 def apply(op: Op, operands: Floats | Sequence[Floats]) -> Floats:
-    """The op of each column. At the edge of its domain the op itself decides, or raises."""
-    try:
-        return _in_numpy(op, operands)
-    except FloatingPointError:
-        return np.array([op.evaluate(column) for column in np.transpose(operands).tolist()])
+    """The op of each column. Where NumPy's result is not finite, the op decides, or raises."""
+    with np.errstate(all="ignore"):
+        if op in ANY_ARITY:
+            results = ANY_ARITY[op](np.asarray(operands))
+        else:
+            results = FIXED_ARITY[op](*operands)
+    if (finite := np.isfinite(results)).all():
+        return results
+    results = results.copy()  # it may be one of the operands
+    results[~finite] = list(map(op.evaluate, np.transpose(operands)[~finite].tolist()))
+    return results
