@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
-Role = Literal["w", "b", "z", "a", "term", "target", "shift"]
+Role = Literal["w", "b", "z", "a", "term", "target", "shift", "W", "δ"]
 
 
 class Place(NamedTuple):
@@ -13,7 +13,7 @@ class Place(NamedTuple):
 
     The role is a weight, a bias, a weighted sum z, an activation a, a term on the way to z, an
     output's target, or the shift that keeps softmax from overflowing. A weight's `source` is the
-    neuron that it comes from.
+    neuron that it comes from. Neuron 0 stands for the whole layer, as in the textbook's W² and δ².
     """
 
     role: Role
