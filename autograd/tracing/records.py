@@ -1,23 +1,27 @@
 """What a trace keeps of each node: a name that is its alone, and its numbers at that moment."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property
+from itertools import chain
+from operator import add
 from typing import Literal
 
 from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term, partial_terms
+from autograd.arrays import Origin
 from autograd.handwritten import HandWritten
 from autograd.op import Op
 from autograd.place import Place
+from autograd.tracing.naming import labelled_arrays, unique_names
 from autograd.value import Constant, Value, floats_of, inputs_of, op_of
-from autograd.wording.text import visible
+
+Kind = Literal["input", "constant", "inner"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record:
     name: str  # as typed; empty for a constant with no label, which is shown as its number
-    kind: Literal["input", "constant", "inner"]
+    kind: Kind
     data: float
     grad: float
     op: Op | HandWritten | None
@@ -66,64 +70,46 @@ def rules(record: Record, records: Records) -> list[Term]:
     return found or [Derivative(record.symbol, source.symbol) for source in inputs]
 
 
-def record_all(root: Value, order: Sequence[Value], grads: Mapping[Value, float]) -> Records:
-    """A record of every node, in the order in which the forward pass met them."""
-    data: dict[Value, float] = {} if order else {root: root.data}
-    for node in order:
-        for source, operand in zip(inputs_of(node), floats_of(node)[1:]):
-            data.setdefault(source, operand)
-        data[node] = floats_of(node)[0]
-    return {
-        node: Record(
-            name,
-            kind := "inner"
-            if inputs_of(node)
-            else "constant"
-            if type(node) is Constant
-            else "input",
-            data[node],
-            0.0 if kind == "constant" else grads.get(node, 0.0),
-            op_of(node),
-            inputs_of(node),
-            floats_of(node)[1:],
-            _place(node),
-        )
-        for node, name in zip(data, _names(list(data)))
-    }
+class Snapshot:
+    """All that can change in a graph, copied in bulk. Records are made from it when wanted."""
 
+    def __init__(self, root: Value, order: Sequence[Value]) -> None:
+        self.order = order
+        self.ops = list(map(op_of, order))
+        self.inputs = list(map(inputs_of, order))
+        self.floats = list(map(floats_of, order))
+        self.value = self.floats[-1][0] if order else root.data
+        met = chain.from_iterable(map(add, self.inputs, zip(order)))  # a node's inputs, then it
+        self.nodes = list(dict.fromkeys(met)) or [root]
+        self.labels = [node.label for node in self.nodes]
+        self.places = [node.place for node in self.nodes]
+        self._labelled, self._aliases = labelled_arrays(self.places)
 
-def _place(node: Value) -> Place | None:
-    return node.place if isinstance(node.place, Place) else None
+    @cached_property
+    def _names(self) -> dict[Value | Origin, str]:
+        return unique_names(self.nodes, self.labels, self.places, self._labelled)
 
+    def arrays(self) -> dict[str, Origin]:
+        """The labelled arrays by name. An alias counts only where nothing else has its name."""
+        found = {name: x for x, name in self._names.items() if isinstance(x, Origin)}
+        taken = set(self._names.values())
+        return found | {name: x for name, x in self._aliases if name not in taken and x.shape}
 
-def _names(nodes: list[Value]) -> Iterator[str]:
-    """Labels where there are any, else x1, x2 for inputs, v1, v2 for inner nodes, and `out`.
-
-    A second node with the label h is h#2. In a batch, h of the second sample is h[2].
-    """
-    samples = [place and place.sample for place in map(_place, nodes)]
-    labels = [visible(str(node.label)) if node.label not in ("", None) else "" for node in nodes]
-    if len(set(samples) - {None}) > 1:
-        labels = [
-            f"{label}[{sample}]" if label and sample else label
-            for label, sample in zip(labels, samples)
-        ]
-    taken = set(labels)
-    if not labels[-1] and "out" not in taken:
-        labels[-1] = "out"
-
-    def unused(stem: str, start: int = 1) -> Iterator[str]:
-        return (name for n in count(start) if (name := f"{stem}{n}") not in taken)
-
-    inner, leaves = unused("v"), unused("x")
-    uses = Counter[str]()
-    for node, label in zip(nodes, labels):
-        if not label:
-            yield next(inner) if inputs_of(node) else "" if type(node) is Constant else next(leaves)
-        elif label not in uses:
-            uses[label] = 1
-            yield label
-        else:
-            name = next(unused(f"{label}#", uses[label] + 1))
-            uses[label] = int(name.rpartition("#")[2])
-            yield name
+    def records(self, grads: Mapping[Value, float]) -> dict[Value, Record]:
+        """A record of every node, in the order in which the forward pass met them."""
+        data = {self.nodes[-1]: self.value}
+        for node, inputs, floats in zip(self.order, self.inputs, self.floats):
+            for source, operand in zip(inputs, floats[1:]):
+                data.setdefault(source, operand)
+            data[node] = floats[0]
+        made = zip(self.ops, self.inputs, self.floats)
+        inner, records = set(self.order), {}
+        for node, place in zip(self.nodes, self.places):
+            op, inputs, floats = next(made) if node in inner else (op_of(node), (), ())
+            kind: Kind = "inner" if inputs else "constant" if type(node) is Constant else "input"
+            grad = 0.0 if kind == "constant" else grads.get(node, 0.0)
+            place = place if isinstance(place, Place) else None
+            records[node] = Record(
+                self._names[node], kind, data[node], grad, op, inputs, floats[1:], place
+            )
+        return records

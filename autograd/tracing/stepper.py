@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from autograd.arrays import Array
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.steps import Step
 from autograd.value import Value
@@ -11,7 +12,7 @@ from autograd.wording.text import Readable
 class Stepper(Readable):
     """Walks the backward pass from `root`. Each move returns the step that it lands on."""
 
-    def __init__(self, root: Value | Trace) -> None:
+    def __init__(self, root: Value | Array | Trace) -> None:
         self.trace = as_trace(root)
         self.position = 0  # how many steps have been taken
 
@@ -37,20 +38,23 @@ class Stepper(Readable):
         self.position = max(0, self.position - 1)
         return self.current
 
-    def until(self, goal: str | Value | Callable[[Step], bool]) -> Step | None:
+    def until(self, goal: str | Value | Array | Callable[[Step], bool]) -> Step | None:
         """Go to a node's step, ahead or behind, or go on until `goal(step)` holds.
 
         An input has no step of its own, so this goes to the one that completes its gradient.
-        If no step fits, it runs to the end and returns None.
+        For an array it is the last such step of its entries. If no step fits, it runs to the end
+        and returns None.
         """
         if callable(goal):
             return next(filter(goal, self), None)
-        node = self.trace.find(goal)
+        found = self.trace.find(goal)
+        nodes = {found} if isinstance(found, Value) else set(found.flat)
         for step in reversed(self.trace.steps):
-            if step.node is node or any(edge.input is node for edge in step.edges):
+            if step.node in nodes or any(edge.input in nodes for edge in step.edges):
                 self.position = step.number
                 return step
-        raise ValueError(f"no step gives {self.trace.records[node].name or node.data} a gradient")
+        name = self.trace.records[found].name if isinstance(found, Value) else found.label
+        raise ValueError(f"no step gives {name or found.data} a gradient")
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.next, None)
