@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 from typing import Any
@@ -38,6 +38,7 @@ class Term:
     """A number or a matrix. Terms that are built alike are equal."""
 
     shape: Shape
+    size = 1  # how many terms it is made of
 
     def __apply__(self, op: Op, operands: Iterable[Term | float]) -> Term:
         return entrywise(op, [as_term(x) for x in operands])
@@ -119,6 +120,14 @@ class Symbol(Term):
 
 
 @dataclass(frozen=True)
+class Verbatim(Term):
+    """Text that stands in a formula in place of a name: its shape, or its numbers."""
+
+    text: str
+    shape: Shape = SCALAR
+
+
+@dataclass(frozen=True)
 class Derivative(Term):
     of: Symbol
     by: Symbol
@@ -137,10 +146,14 @@ class Call(Term):
     _hash: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "size", 1 + sum(x.size for x in self.operands))
         object.__setattr__(self, "_hash", hash((self.op, self.operands, self.axis, self.index)))
 
     def __hash__(self) -> int:
         return self._hash
+
+
+PI = Call("pi", ())
 
 
 def as_term(x: Any) -> Term:
@@ -151,12 +164,49 @@ def as_term(x: Any) -> Term:
         return Number(real(x))
     if (x == x.flat[0]).all():
         return Number(float(x.flat[0]), x.shape)
+    if x.shape[0] == x.shape[1] and (x == np.eye(len(x))).all():
+        return identity(len(x))
     return Literal(tuple(map(tuple, x.tolist())), x.shape)
 
 
+def ones(shape: Shape) -> Term:
+    return Number(1.0, shape)
+
+
+def identity(n: int) -> Term:
+    return diag(ones((n, 1)))
+
+
+def is_identity(term: Term) -> bool:
+    return term == identity(term.shape[0])
+
+
+def diag(x: Term) -> Term:
+    """A vector on the diagonal of a matrix, or a square matrix's diagonal as a column."""
+    n = max(x.shape)
+    return x if n == 1 else Call(MatrixOp.DIAG, (x,), (n, n) if 1 in x.shape else (n, 1))
+
+
+def entry(x: Term, row: int, column: int) -> Term:
+    return x if x.shape == SCALAR else Call(MatrixOp.ENTRY, (x,), index=(row, column))
+
+
+def softmax(x: Term, axis: int | None) -> Term:
+    return Call(MatrixOp.SOFTMAX, (x,), x.shape, axis)
+
+
+def turned(vector: Term, shape: Shape) -> Term:
+    """A row or a column, lying the way that the shape does."""
+    return vector if vector.shape == shape else vector.T
+
+
+def broadcast(shapes: Iterable[Shape]) -> Shape:
+    rows, columns = zip(SCALAR, *shapes)
+    return max(rows), max(columns)
+
+
 def entrywise(op: Op | str, operands: Sequence[Term]) -> Term:
-    rows, columns = zip(*(x.shape for x in operands))
-    return Call(op, tuple(operands), (max(rows), max(columns)))
+    return Call(op, tuple(operands), broadcast(x.shape for x in operands))
 
 
 def along(op: MatrixOp, x: Term, axis: int | None = None) -> Term:
@@ -167,11 +217,20 @@ def along(op: MatrixOp, x: Term, axis: int | None = None) -> Term:
 
 def partial_terms(op: Op, out: Term, operands: Sequence[Term]) -> list[Term] | None:
     """An op's derivatives as formulas, or None if its rule is not written in ops."""
-    plain = [x.number if isinstance(x, Number) else x for x in operands]  # so 2 - 1 is worked out
+    plain = [x.number if isinstance(x, Number) else x for x in operands]  # so 2 - 1 is 1
     try:
         return [as_term(x) for x in (op.textbook or op.partials)(out, *plain)]
     except (ArithmeticError, AttributeError, TypeError, ValueError):
         return None
+
+
+def substituted(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
+    """Put others in place of the outermost terms that have a replacement."""
+    if (other := replacement(term)) is not None:
+        return other
+    if isinstance(term, Call):
+        return replace(term, operands=tuple(substituted(x, replacement) for x in term.operands))
+    return term
 
 
 def parts(term: Term) -> Iterator[Term]:

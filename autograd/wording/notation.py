@@ -1,16 +1,30 @@
 """Writing terms as text, with only the brackets that they need."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograd import ops
-from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term
+from autograd.algebra.terms import (
+    PI,
+    SCALAR,
+    Call,
+    Derivative,
+    Literal,
+    MatrixOp,
+    Number,
+    Shape,
+    Symbol,
+    Term,
+    Verbatim,
+    is_identity,
+)
 from autograd.op import Op
+from autograd.place import Place
 from autograd.wording import text
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula holds together
-MOST_TERMS = 6  # of a weighted sum, before the middle ones are left out
+MOST_TERMS = 6  # of a weighted sum or a matrix's side, before the middle ones are left out
 
 
 class Formula(NamedTuple):
@@ -26,19 +40,28 @@ class Form(NamedTuple):
     needs: tuple[int, ...]
 
 
+def _listed_rows(rows: Sequence[Sequence[str]]) -> str:
+    """[[1, 2], [3, 4]], and a column as the flat list [1, 2]."""
+    inner = (row[0] if len(rows[0]) == 1 else f"[{', '.join(row)}]" for row in rows)
+    return f"[{', '.join(inner)}]"
+
+
 @dataclass(frozen=True)
 class Notation:
-    """One way to write mathematics: for a terminal, for ASCII, or for LaTeX."""
+    """One way to write mathematics: for a terminal, for LaTeX, or to be typed back in."""
 
     forms: Mapping[object, Form]  # by the op itself: a user's op may have any name
     name: Callable[[Symbol], str]
     function: Callable[[str], str] = text.visible
     number: Callable[[float], str] = text.number
+    matrix: Callable[[Sequence[Sequence[str]]], str] = _listed_rows
     partial: str = "∂{}/∂{}"
     brackets: str = "({})"
     dot: str = "·"
     cross: str = "×"
-    ellipsis: str = "…"
+    by: str = "×"  # in a shape
+    entrywise: str = "⊙"
+    ellipsis: str | None = "…"  # None: nothing is ever left out
     over_square: str | None = "{}/{}²"
 
     def write(self, term: Term, needed: int = SUM) -> str:
@@ -47,56 +70,130 @@ class Notation:
     def derivative(self, of: Symbol, by: Symbol) -> str:
         return self.partial.format(self.write(of, ATOM), self.write(by, ATOM))
 
+    def shape(self, shape: Shape) -> str:
+        return self.by.join(map(str, shape))
+
+    def cells(self, rows: Any) -> list[list[str]]:
+        """A matrix's numbers as text. Of a large one, only the first and last rows and columns."""
+        gap = self.ellipsis or ""
+        down, across = (kept(n) if gap else range(n) for n in (len(rows), len(rows[0])))
+        return [
+            [gap if i is None or j is None else self.number(rows[i][j]) for j in across]
+            for i in down
+        ]
+
     def bound(self, formula: Formula, needed: int) -> str:
         return formula.text if formula.binding >= needed else self.brackets.format(formula.text)
 
     def formula(self, term: Term) -> Formula:
         match term:
+            case Number(x, shape) if shape != SCALAR:
+                filled = self._function("ones", map(str, shape))
+                return filled if x == 1 else self.formula(x * Verbatim(filled.text, shape))
             case Number(x):
                 written = self.number(x)
-                return Formula(
-                    written, SUM if x < 0 else PRODUCT if self.cross in written else ATOM
-                )
+                binding = SUM if x < 0 else PRODUCT if self.cross in written else ATOM
+                return Formula(written, binding)
+            case Literal(rows):
+                return Formula(self.matrix(self.cells(rows)))
             case Symbol(name):  # a label such as `a*b + c` binds as loosely as it reads
                 signs = set(name)
                 binding = SUM if signs & set("+-−") else PRODUCT if signs & set("*/·×^") else ATOM
                 return Formula(self.name(term), binding)
+            case Verbatim(written):
+                return Formula(written)
             case Derivative(of, by):
-                return Formula(self.derivative(of, by))
-            case Call(ops.div, (a, Call(ops.power, (Symbol(place=None) as b, Number(2))))) if (
+                return Formula(self.derivative(of, by), POWER)
+            case Call():
+                return self._special(term) or self._call(term.op, term.operands, term.axis)
+        raise TypeError(f"cannot write {term!r}")
+
+    def _special(self, call: Call) -> Formula | None:
+        """Where the op's form alone would mislead, or would be clumsy."""
+        match call.op, call.operands:
+            case ((ops.add | ops.sub), (_, _)):
+                return self._sum(call)
+            case ops.weighted_sum, operands:
+                return self._weighted_sum(operands)
+            case ops.mul, (a, b):
+                return self._product(a, b)
+            case ops.div, (a, b) if isinstance(a, Derivative) or _is_matrix_product(a):
+                return self._call(ops.div, [self._enclosed(a, ops.div), b])
+            case ops.div, (a, Call(ops.power, (Symbol(place=None) as b, Number(2)))) if (
                 self.over_square
             ):
                 sides = self.write(a, PRODUCT), self.write(b, ATOM)
                 return Formula(self.over_square.format(*sides), PRODUCT)
-            case Call(ops.weighted_sum, operands):
-                return self._weighted_sum(operands)
-            case Call(op, operands):
-                return self._call(op, operands)
-        raise TypeError(f"cannot write {term!r}")
+            case MatrixOp.PRODUCT, (a, b) if _is_matrix_product(a):
+                return self._call(call.op, [Verbatim(self.write(a)), b])
+            case MatrixOp.TRANSPOSE, (Symbol(place=Place()) as x,) if self.name(x) != x.name:
+                return self._call(call.op, [Verbatim(self.brackets.format(self.write(x)))])
+            case MatrixOp.DIAG, _ if is_identity(call):
+                return self._function("eye", [str(call.shape[0])])
+            case MatrixOp.ENTRY, (x,):
+                index = call.index[:1] if x.shape[1] == 1 else call.index
+                return Formula(f"{self.write(x, ATOM)}[{','.join(str(i + 1) for i in index)}]")
+        return None
 
-    def _call(self, op: object, operands: Sequence[Term]) -> Formula:
+    def _call(self, op: object, operands: Sequence[Term], axis: int | None = None) -> Formula:
         form = self.forms.get(op)
         if form and len(form.needs) == len(operands):
-            return Formula(
-                form.template.format(*map(self.write, operands, form.needs)), form.binding
+            written = map(self.write, operands, form.needs)
+            return Formula(form.template.format(*written), form.binding)
+        arguments = [self.write(x) for x in operands]
+        if axis is not None and (axis == 1 or op not in (MatrixOp.SOFTMAX, MatrixOp.LOGSUMEXP)):
+            arguments.append(f"{self.function('axis')}={axis}")
+        name = op.name if isinstance(op, Op) else op.value if isinstance(op, MatrixOp) else op
+        return self._function(str(name) or "f", arguments)
+
+    def _function(self, name: str, arguments: Iterable[str]) -> Formula:
+        return Formula(self.function(name) + self.brackets.format(", ".join(arguments)))
+
+    def _enclosed(self, term: Term, op: Op) -> Term:
+        """Bracket the op's first operand, unless its form keeps it apart, as a fraction's does."""
+        bare = self.forms[op].needs[0] == SUM
+        return term if bare else Verbatim(self.write(term, ATOM), term.shape)
+
+    def _sum(self, term: Term) -> Formula:
+        """A loop, because a sum may have any number of terms."""
+        written = []
+        while isinstance(term, Call) and term.op in (ops.add, ops.sub):
+            written.append(
+                f"{'+' if term.op is ops.add else '-'} {self.write(term.operands[1], PRODUCT)}"
             )
-        name = op.name if isinstance(op, Op) else str(op)
-        arguments = ", ".join(map(self.write, operands))
-        return Formula(self.function(name or "f") + self.brackets.format(arguments))
+            term = term.operands[0]
+        return Formula(" ".join([self.write(term), *reversed(written)]), SUM)
+
+    def _product(self, a: Term, b: Term) -> Formula:
+        """Readers differ on whether ⊙ binds before a matrix product, so brackets always say."""
+        sides = [self.write(x, POWER if _is_matrix_product(x) else PRODUCT) for x in (a, b)]
+        if SCALAR not in (a.shape, b.shape):
+            return Formula(f" {self.entrywise} ".join(sides), PRODUCT)
+        if isinstance(a, Derivative) or isinstance(b, Derivative):
+            return Formula(f" {self.dot} ".join(sides), PRODUCT)
+        return Formula(self.forms[ops.mul].template.format(*sides), PRODUCT)
 
     def _weighted_sum(self, operands: Sequence[Term]) -> Formula:
         n = len(operands) // 2
-        shown = range(n) if n <= MOST_TERMS else [0, 1, n - 1]
-        terms = [self._call(ops.mul, (operands[i], operands[n + i])).text for i in shown]
-        if n > MOST_TERMS:
-            terms.insert(2, self.ellipsis)
+        gap = self.ellipsis if n > MOST_TERMS else None
+        shown = [0, 1, n - 1] if gap else range(n)
+        terms = [self._product(operands[i], operands[n + i]).text for i in shown]
+        if gap:
+            terms.insert(2, gap)
         return Formula(" + ".join(terms + [self.write(bias) for bias in operands[2 * n :]]), SUM)
+
+
+def kept(n: int) -> list[int | None]:
+    """Which of n rows or columns are shown. None stands for those that are left out."""
+    return list(range(n)) if n <= MOST_TERMS else [0, 1, 2, None, n - 1]
+
+
+def _is_matrix_product(term: Term) -> bool:
+    return isinstance(term, Call) and term.op is MatrixOp.PRODUCT
 
 
 UNICODE = Notation(
     forms={
-        ops.add: Form("{} + {}", SUM, (SUM, PRODUCT)),
-        ops.sub: Form("{} - {}", SUM, (SUM, PRODUCT)),
         ops.mul: Form("{}·{}", PRODUCT, (PRODUCT, PRODUCT)),
         ops.div: Form("{}/{}", PRODUCT, (PRODUCT, POWER)),
         ops.power: Form("{}^{}", POWER, (ATOM, ATOM)),
@@ -104,17 +201,31 @@ UNICODE = Notation(
         ops.linear: Form("{}", ATOM, (ATOM,)),
         ops.positive: Form("[{} > 0]", ATOM, (SUM,)),
         ops.wins: Form("[{} > {}]", ATOM, (SUM, SUM)),
+        MatrixOp.PRODUCT: Form("{} · {}", PRODUCT, (POWER, POWER)),
+        MatrixOp.TRANSPOSE: Form("{}ᵀ", POWER, (ATOM,)),
+        PI.op: Form("π", ATOM, ()),
     },
     name=lambda symbol: symbol.shown,
 )
 
 ASCII = replace(
     UNICODE,
-    forms={**UNICODE.forms, ops.mul: Form("{}*{}", PRODUCT, (PRODUCT, PRODUCT))},
+    forms={
+        **UNICODE.forms,
+        ops.mul: Form("{}*{}", PRODUCT, (PRODUCT, PRODUCT)),
+        MatrixOp.PRODUCT: Form("{} @ {}", PRODUCT, (POWER, POWER)),
+        MatrixOp.TRANSPOSE: Form("{}.T", POWER, (ATOM,)),
+        PI.op: Form("pi", ATOM, ()),
+    },
     name=lambda symbol: symbol.name,
     partial="d{}/d{}",
     dot="*",
     cross="*",
+    by="x",
+    entrywise="*",
     ellipsis="...",
     over_square=None,
 )
+
+# Formula text, whole and with all of its digits, as `check` reads it.
+TYPED = replace(ASCII, number=lambda x: f"{x + 0.0:.15g}", ellipsis=None)

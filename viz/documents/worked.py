@@ -9,9 +9,9 @@ from typing import NamedTuple
 from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.steps import equation, explain
+from autograd.wording.latex import LATEX
 from autograd.wording.text import natural
 from nn.atomic import PathLike, write_atomically
-from viz.documents.latex import LATEX
 from viz.output import checked_format
 
 MOST_EDGES = 5_000

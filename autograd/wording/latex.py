@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from autograd import ops
-from autograd.algebra.terms import Symbol
+from autograd.algebra.terms import PI, MatrixOp, Symbol
 from autograd.wording import text
 from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
 
@@ -54,6 +55,11 @@ def _number(x: float) -> str:
     return mantissa.replace("inf", r"\infty").replace("nan", r"\mathrm{nan}")
 
 
+def _matrix(rows: Sequence[Sequence[str]]) -> str:
+    body = r" \\ ".join(" & ".join(row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+
+
 LATEX = Notation(
     forms={
         **UNICODE.forms,
@@ -62,15 +68,21 @@ LATEX = Notation(
         ops.power: Form("{{{}}}^{{{}}}", POWER, (ATOM, SUM)),
         ops.sqrt: Form(r"\sqrt{{{}}}", ATOM, (SUM,)),
         ops.absolute: Form(r"\left|{}\right|", ATOM, (SUM,)),
+        MatrixOp.PRODUCT: Form(r"{} \, {}", PRODUCT, (POWER, POWER)),
+        MatrixOp.TRANSPOSE: Form(r"{{{}}}^{{\top}}", POWER, (ATOM,)),
+        PI.op: Form(r"\pi", ATOM, ()),
         ops.sigmoid: Form(r"\sigma({})", ATOM, (SUM,)),
     },
     name=_name,
     function=lambda name: rf"\mathrm{{{escaped(name)}}}",
     number=_number,
+    matrix=_matrix,
     partial=r"\frac{{\partial {}}}{{\partial {}}}",
     brackets=r"\left({}\right)",
     dot=r"\cdot",
     cross=r"\times",
+    by=r" \times ",
+    entrywise=r"\odot",
     ellipsis=r"\dots",
     over_square=None,
 )

@@ -1,0 +1,114 @@
+"""Writing a term more shortly, with the same value and the same shape wherever it has a value."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from autograd import ops
+from autograd.algebra.products import Product, as_product
+from autograd.algebra.sums import added, multiplied
+from autograd.algebra.terms import (
+    SCALAR,
+    Call,
+    Literal,
+    MatrixOp,
+    Number,
+    Symbol,
+    Term,
+    along,
+    as_term,
+    entry,
+    is_identity,
+)
+from autograd.op import Op
+
+
+@lru_cache(maxsize=10_000)
+def tidy(term: Term) -> Term:
+    if not isinstance(term, Call):
+        return as_product(term).term
+    call = replace(term, operands=tuple(map(tidy, term.operands)))
+    match call.op, call.operands:
+        case ops.linear, (x,):
+            return x
+        case ops.add, (a, b):
+            return total([a, b])
+        case ops.sub, (a, b):
+            return added([as_product(a), -as_product(b)], call.shape)
+        case ((ops.neg | ops.mul | ops.div | ops.power), _):
+            return multiplied(_picked(as_product(call)))
+        case MatrixOp.PRODUCT, (a, b):
+            return _matrix_product(a, b)
+        case MatrixOp.TRANSPOSE, (x,):
+            return _transpose(x)
+        case MatrixOp.SUM, (x,):
+            return _sum_along(x, call.axis)
+    return call
+
+
+def total(terms: list[Term]) -> Term:
+    """The sum of terms that are tidy already."""
+    shape = (max(x.shape[0] for x in terms), max(x.shape[1] for x in terms))
+    return terms[0] if len(terms) == 1 else added(map(as_product, terms), shape)
+
+
+def _scalars_apart(term: Term) -> tuple[Product, Term]:
+    scalars, rest = as_product(term).split(lambda x: x.shape == SCALAR)
+    return scalars, rest.term
+
+
+def _matrix_product(a: Term, b: Term) -> Term:
+    if SCALAR in (a.shape, b.shape):
+        return multiplied(as_product(a) * as_product(b))
+    (left, a), (right, b) = _scalars_apart(a), _scalars_apart(b)
+    bare = b if is_identity(a) else a if is_identity(b) else a @ b
+    return multiplied(left * right * as_product(bare))
+
+
+def _transpose(term: Term) -> Term:
+    scalars, bare = _scalars_apart(term)
+    flipped = bare.T
+    match bare:
+        case Number(x):
+            flipped = Number(x, flipped.shape)
+        case Literal(rows):
+            flipped = as_term(np.array(rows).T)
+        case Call(MatrixOp.TRANSPOSE, (x,)):
+            flipped = x
+        case Call(MatrixOp.PRODUCT, (a, b)):
+            flipped = _matrix_product(_transpose(b), _transpose(a))
+        case Call(MatrixOp.DIAG) if 1 not in bare.shape:
+            flipped = bare
+        case Call(Op(), operands):  # entry by entry, so each operand may be turned instead
+            each = replace(bare, operands=tuple(map(_transpose, operands)), shape=flipped.shape)
+            flipped = min(flipped, each, key=lambda x: x.size)
+    return multiplied(scalars * as_product(flipped))
+
+
+def _sum_along(term: Term, axis: int | None) -> Term:
+    """What does not vary along the axis goes outside the sum."""
+    axes = (0, 1) if axis is None else (axis,)
+    outer, inner = as_product(term).split(lambda x: all(x.shape[i] == 1 for i in axes))
+    bare = inner.term
+    summed = along(MatrixOp.SUM, bare, axis)
+    if not inner.factors:
+        summed = Number(math.prod(term.shape[i] for i in axes), summed.shape)
+    elif isinstance(bare, Literal):
+        summed = as_term(np.sum(bare.rows, axis, keepdims=True))
+    return multiplied(outer * as_product(summed))
+
+
+def _picked(product: Product) -> Product:
+    """Beside a matrix that is 0 in all entries but one, only that entry of another counts."""
+    for unit, exponent in product.factors.items():
+        if isinstance(unit, Literal) and exponent > 0 and np.count_nonzero(unit.rows) == 1:
+            ((row, column),) = np.argwhere(unit.rows).tolist()
+            for x in product.factors:
+                if isinstance(x, Symbol | Call) and x.shape == unit.shape:
+                    if (one := entry(x, row, column)) in product.factors:
+                        n = product.factors[x]
+                        product *= Product(Fraction(1), {x: -n, one: n}, SCALAR)
+    return product
