@@ -89,6 +89,10 @@ def pulled_back(definition: Term, result: Term, g: Term) -> dict[Symbol, Term | 
     }
 
 
+def has_rule(call: Call) -> bool:
+    return _one_step(call, call, call) is not None
+
+
 def _one_step(call: Call, out: Term, g: Term) -> Sequence[Term] | None:
     if isinstance(call.op, MatrixOp):
         return RULES[call.op](g, out, call, *call.operands)

@@ -22,12 +22,16 @@ class Remark(Enum):
     BACKWARD_OVERFLOW = "the first {x} of the backward pass arises here", ""
     VALUE_UNDERFLOW = "this value underflows: it is not 0, but too small for a float", ""
     UNDERFLOW = "underflow: a factor here is too small for a float", "what passes is not exact"
+    ENTRYWISE = "this {op} goes entry by entry: it is not a matrix product", ""
+    REPEATED = "a term is repeated to fit", "its gradient is the sum over the copies"
+    NO_RULE = "this has no rule in symbols: the numbers are summed from the scalar steps", ""
 
 
 class Note(NamedTuple):
     remark: Remark
     x: float = 0.0  # the number that it is about
     op: str = ""
+    times: int = 0  # among the entries of a matrix: in how many
 
     @property
     def cause(self) -> str:
@@ -35,7 +39,9 @@ class Note(NamedTuple):
         return template.format(x=number(self.x), op=self.op)
 
     def __str__(self) -> str:
-        return ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
+        sentence = ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
+        where = {0: "", 1: "in one entry, "}.get(self.times, f"in {self.times:,} entries, as in this: ")
+        return where + sentence
 
 
 class Line(NamedTuple):

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from autograd import ops
 from autograd.algebra.terms import PI, MatrixOp, Symbol
 from autograd.wording import text
 from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
+
+ROWS_IN_A_BLOCK = 40  # TeX holds a whole alignment in memory
 
 _SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
     "\\": r"\backslash ",
@@ -86,3 +88,10 @@ LATEX = Notation(
     ellipsis=r"\dots",
     over_square=None,
 )
+
+
+def aligned(rows: Sequence[str], environment: str) -> Iterator[str]:
+    """Equations, one below the other, in as many blocks as they need."""
+    for start in range(0, len(rows), ROWS_IN_A_BLOCK):
+        block = " \\\\\n".join(rows[start : start + ROWS_IN_A_BLOCK])
+        yield f"\\begin{{{environment}}}\n{block}\n\\end{{{environment}}}"

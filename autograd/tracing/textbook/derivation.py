@@ -1,0 +1,193 @@
+"""The derivation that a teacher would write: a line for each quantity, then closed formulas."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from autograd import ops
+from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term, parts, substituted
+from autograd.algebra.tidy import tidy, total
+from autograd.arrays.rules import has_rule
+from autograd.tracing.passes import Trace, as_trace
+from autograd.tracing.textbook.quantities import Quantity, find_quantities
+from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
+from autograd.value import Value
+from autograd.wording.latex import LATEX, aligned
+from autograd.wording.notation import TYPED, Notation
+from autograd.wording.text import Readable, listed, quoted, suggestion
+
+LONGEST_FORMULA = 400  # terms
+
+_LATEX = replace(LATEX, number=lambda x: LATEX.number(x) if float(f"{x:.4g}") == x else f"{x:.12g}")
+
+
+class Equation(NamedTuple):
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation(Readable):
+    """`str()` is text that `stepgrad check --claims` takes as it stands."""
+
+    forward: tuple[Equation, ...]
+    steps: tuple[Equation, ...]  # each may use those before it
+    results: tuple[Equation, ...]  # with no derivative on the right
+    too_long: tuple[str, ...]  # the names that have no closed formula
+
+    @property
+    def lines(self) -> list[str]:
+        return [_written(step, TYPED) for step in self.steps]
+
+    @property
+    def formulas(self) -> dict[str, str]:
+        """For each input, by name, one formula with no derivative in it."""
+        lefts = ((left, right) for left, right in self.results if isinstance(left, Derivative))
+        return {left.by.name: TYPED.write(right) for left, right in lefts}
+
+    @property
+    def remark(self) -> str:
+        names = listed(self.too_long)
+        return names and f"A closed formula for {names} would be too long: follow the lines."
+
+    @property
+    def sections(self) -> list[tuple[str, list[str]]]:
+        """Each title with its equations in LaTeX, aligned at their signs."""
+        titles = "Forward pass", "Backward pass", "Gradients"
+        groups = zip(titles, (self.forward, self.steps, self.results))
+        return [(title, [_written(e, _LATEX, " &= ") for e in group]) for title, group in groups]
+
+    @property
+    def latex(self) -> str:
+        return "\n".join(block for _, rows in self.sections[1:] for block in aligned(rows, "align*"))
+
+    def __str__(self) -> str:
+        closed = [_written(result, TYPED) for result in self.results if result not in self.steps[-1:]]
+        lines = self.lines + ["", "# with nothing left to look up"] * bool(closed)
+        return "\n".join(lines + closed + [f"# {self.remark}"] * bool(self.too_long))
+
+    def _repr_latex_(self) -> str:
+        return self.latex
+
+
+def derive(root: Value | Trace, of: Iterable[str] | str = ()) -> Derivation:
+    """The gradient of each input, or of those named in `of`, in the graph's own names."""
+    return derived(find_quantities(as_trace(root)), [of] if isinstance(of, str) else list(of))
+
+
+def derived(
+    quantities: Sequence[Quantity], of: Sequence[str], unused: Sequence[Symbol] = ()
+) -> Derivation:
+    """`unused` are inputs that the root does not depend on."""
+    quantities = _typeable(quantities)
+    root = quantities[-1]
+    inputs = [q for q in quantities if q.definition is None and not q.is_constant]
+    by_name = {q.symbol.name: q for q in quantities if not q.is_constant}
+    for name in of:
+        if name not in by_name and name not in (symbol.name for symbol in unused):
+            raise ValueError(f"no quantity is named {quoted(name)}{suggestion(name, by_name)}")
+    wanted = {by_name[name] for name in of if name in by_name} if of else set(inputs)
+
+    # A name that was made up is not in the program, so its gradient is a helper too.
+    gradients = derivatives(quantities)
+    helpers = {q: q.definition for q in quantities if q.definition and not q.is_named}
+    taken = set(by_name)
+    for quantity in helpers:
+        name = _unused(f"grad_{quantity.symbol.name}", taken)
+        gradients[quantity] = Symbol(name, quantity.symbol.shape)
+
+    received = _received(backward_rules(quantities, gradients), wanted)
+    order = [quantity for quantity in reversed(quantities) if quantity in received]
+    zeros = [
+        Equation(Derivative(root.symbol, symbol, symbol.shape), Number(0.0, symbol.shape))
+        for symbol in unused
+        if not of or symbol.name in of
+    ]
+    zeros += [Equation(gradients[root], Number(1.0))] * (root in wanted)
+    steps = [Equation(q.symbol, definition) for q, definition in helpers.items()]
+    steps += [Equation(gradients[q], total(received[q])) for q in order]
+    closed = _closed(helpers, {gradients[q]: received[q] for q in order})
+    results = [(q, closed[gradients[q]]) for q in order if q in wanted]
+    return Derivation(
+        tuple(Equation(q.symbol, q.definition) for q in quantities if q.definition and q.is_named),
+        (*zeros, *steps),
+        (*zeros, *(Equation(gradients[q], formula) for q, formula in results if formula)),
+        tuple(q.symbol.name for q, formula in results if formula is None),
+    )
+
+
+def _received(rules: list[Rule], wanted: set[Quantity]) -> dict[Quantity, list[Term]]:
+    """The contributions to each quantity that lies between the root and one that is wanted."""
+    needed = set(wanted)
+    for rule in reversed(rules):
+        if rule.source in needed:
+            needed.add(rule.user)
+    received = defaultdict(list)
+    for user, source, term in rules:
+        if source in needed:
+            if term is None:
+                raise ValueError(
+                    f"{listed(_without_rule(user))}, in the definition of "
+                    f"{quoted(user.symbol.name)}, has no rule in symbols, so there is no formula "
+                    "to give: the steps still give its numbers"
+                )
+            received[source].append(term)
+    return received
+
+
+def _without_rule(quantity: Quantity) -> Iterator[str]:
+    calls = (part for part in parts(quantity.definition or Number(0)) if isinstance(part, Call))
+    names = (str(getattr(call.op, "name", call.op)) for call in calls if not has_rule(call))
+    return map(quoted, dict.fromkeys(names))
+
+
+def _closed(
+    helpers: Mapping[Quantity, Term], received: Mapping[Term, list[Term]]
+) -> dict[Term, Term | None]:
+    """Each gradient with those before it put in, or None where that grows too long."""
+    known: dict[Term, Term | None] = {}
+
+    def written_out(terms: list[Term]) -> Term | None:
+        uses = [known[part] for term in terms for part in parts(term) if part in known]
+        size = sum(term.size for term in terms) + sum(use.size for use in uses if use)
+        if None in uses or size > LONGEST_FORMULA:
+            return None
+        return total([tidy(substituted(term, known.get)) for term in terms])
+
+    for quantity, definition in helpers.items():
+        known[quantity.symbol] = written_out([definition])
+    for gradient, terms in received.items():
+        known[gradient] = written_out(terms)
+    return known
+
+
+def _typeable(quantities: Sequence[Quantity]) -> list[Quantity]:
+    """h#2 would start a comment, so it is spelled h_2."""
+    taken = {quantity.symbol.name for quantity in quantities}
+    renamed: dict[Term, Symbol] = {
+        q.symbol: Symbol(_unused(q.symbol.name.replace("#", "_"), taken), q.symbol.shape)
+        for q in quantities
+        if "#" in q.symbol.name
+    }
+    return [
+        replace(
+            q,
+            symbol=renamed.get(q.symbol, q.symbol),
+            definition=q.definition and substituted(q.definition, renamed.get),
+        )
+        for q in quantities
+    ]
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name
+
+
+def _written(equation: Equation, notation: Notation, sign: str = " = ") -> str:
+    return sign.join(map(notation.write, equation))

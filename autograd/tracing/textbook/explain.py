@@ -1,0 +1,170 @@
+"""A textbook step in words: the rule in symbols, the shapes, the numbers, and its notes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from autograd import ops
+from autograd.algebra.terms import (
+    SCALAR,
+    Call,
+    Derivative,
+    MatrixOp,
+    Number,
+    Symbol,
+    Term,
+    Verbatim,
+    parts,
+    substituted,
+)
+from autograd.op import Op
+from autograd.tracing.steps import notes as scalar_notes
+from autograd.tracing.textbook.book import Book, Factor, Matrix, QuantityStep, Transfer
+from autograd.tracing.textbook.quantities import Quantity
+from autograd.wording.explanations import Note, Remark
+from autograd.wording.notation import PRODUCT, UNICODE, Form, Notation
+
+Show = Callable[[Factor], Term]  # what to put in a rule in place of a name
+
+
+class Row(NamedTuple):
+    """One transfer: `target sign rule`, then the same in shapes, and then in numbers."""
+
+    transfer: Transfer
+    target: str
+    sign: str  # "=", or "+=" where several contributions meet
+    rule: str
+    shapes: str  # empty if all are numbers
+    shortcut: str  # the rule with the one before it put in; or empty
+    conditions: list[str]  # under which the shortcut holds: formulas
+
+
+class Told(NamedTuple):
+    title: str
+    definition: str
+    gradient: str  # the name of the quantity's own gradient: δ = ∂L/∂z
+    rows: list[Row]
+    notes: list[str]
+
+
+def tell(book: Book, step: QuantityStep, notation: Notation = UNICODE) -> Told:
+    return Told(
+        f"step {step.number} of {len(book.steps)}",
+        equation(step.quantity, notation),
+        gradient_name(book, step.quantity, notation),
+        [_row(book, step, transfer, notation) for transfer in step.transfers],
+        [str(note) for note in notes(step)],
+    )
+
+
+def equation(quantity: Quantity, notation: Notation = UNICODE) -> str:
+    """`z = W · x + b`, or for an input its name."""
+    return " = ".join(map(notation.write, filter(None, [quantity.symbol, quantity.definition])))
+
+
+def gradient_name(book: Book, quantity: Quantity, notation: Notation = UNICODE) -> str:
+    names = dict.fromkeys([book.gradients[quantity], book.derivatives[quantity]])
+    return " = ".join(map(notation.write, names))
+
+
+def filled(book: Book, rule: Term, show: Show, notation: Notation = UNICODE) -> str:
+    """A rule with something else in place of each name: its numbers, or a slot for them."""
+    between_numbers = Form(f"{{}} {notation.cross} {{}}", PRODUCT, (PRODUCT, PRODUCT))
+    notation = replace(notation, forms={**notation.forms, ops.mul: between_numbers})
+    return notation.write(substituted(rule, lambda x: (f := book.factor(x)) and show(f)))
+
+
+def as_numbers(numbers: Matrix, notation: Notation) -> Term:
+    """A number, or a matrix as the notation writes one."""
+    if numbers.shape == SCALAR:
+        return Number(numbers.item())
+    return Verbatim(notation.matrix(notation.cells(numbers)), (len(numbers), numbers.shape[1]))
+
+
+def in_numbers(book: Book, transfer: Transfer, notation: Notation = UNICODE) -> list[str]:
+    """The rule with its numbers put in, if that says anything, and what it comes to."""
+    result = notation.write(as_numbers(transfer.contribution, notation))
+    if transfer.rule is None:
+        return [result]
+    worked = filled(book, transfer.rule, lambda f: as_numbers(book.numbers(f), notation), notation)
+    return list(dict.fromkeys([worked, result]))
+
+
+def _row(book: Book, step: QuantityStep, transfer: Transfer, notation: Notation) -> Row:
+    source, rule, shortcut = transfer.source, transfer.rule, transfer.shortcut
+    conditions = []
+    if shortcut:
+        pairs = [*filter(None, [shortcut.where]), *((s, Number(1)) for s in shortcut.sums_to_one)]
+        conditions = [" = ".join(map(notation.write, pair)) for pair in pairs]
+    return Row(
+        transfer,
+        gradient_name(book, source, notation),
+        "=" if transfer.is_first and transfer.is_last else "+=",
+        notation.write(rule or _chain_rule(book, step.quantity, source)),
+        _shapes(book, transfer, notation),
+        notation.write(shortcut.term) if shortcut else "",
+        conditions,
+    )
+
+
+def _chain_rule(book: Book, user: Quantity, source: Quantity) -> Term:
+    """In place of a rule that is not known in symbols."""
+    local = Derivative(user.symbol, source.symbol)
+    if user is book.root:
+        return local
+    product = Call(ops.mul, (replace(book.derivatives[user], shape=SCALAR), local))  # type: ignore[type-var]
+    return product if user.symbol.shape == SCALAR else Call(MatrixOp.SUM, (product,))
+
+
+def _shapes(book: Book, transfer: Transfer, notation: Notation) -> str:
+    rule, shape = transfer.rule, transfer.source.symbol.shape
+    if rule is None or all(part.shape == SCALAR for part in parts(rule)):
+        return "" if shape == SCALAR else notation.shape(shape)
+
+    def shown(term: Term) -> Term | None:
+        if not book.factor(term):
+            return None
+        return Verbatim(notation.brackets.format(notation.shape(term.shape)), term.shape)
+
+    if book.factor(rule):
+        return notation.shape(shape)
+    return f"{notation.shape(shape)} = {notation.write(substituted(rule, shown))}"
+
+
+def notes(step: QuantityStep) -> list[Note]:
+    return [*dict.fromkeys(_on_the_definition(step)), *_on_the_numbers(step)]
+
+
+def _on_the_definition(step: QuantityStep) -> Iterator[Note]:
+    sources = {transfer.source.symbol for transfer in step.transfers}
+    for call in parts(step.quantity.definition or Number(0)):
+        if not (isinstance(call, Call) and isinstance(call.op, Op) and call.shape != SCALAR):
+            continue
+        first, last = call.operands[0].shape, call.operands[-1].shape
+        if call.op is ops.mul and SCALAR not in (first, last) and first[1] == last[0]:
+            yield Note(Remark.ENTRYWISE, op="product")
+        if call.op is ops.power and first[0] == first[1] > 1:
+            yield Note(Remark.ENTRYWISE, op="power")
+        for operand in call.operands if call.op in (ops.add, ops.sub) else []:
+            if operand.shape != call.shape and sources.intersection(parts(operand)):
+                yield Note(Remark.REPEATED)
+    if any(transfer.rule is None for transfer in step.transfers):
+        yield Note(Remark.NO_RULE)
+
+
+def _on_the_numbers(step: QuantityStep) -> Iterator[Note]:
+    """Each kind of note on the scalar steps once, with how often it arose."""
+    if step.covered and not any(scalar.reached for scalar in step.covered):
+        yield Note(Remark.UNREACHED)
+        return
+    first: dict[tuple[Remark, str], Note] = {}
+    times = Counter[tuple[Remark, str]]()
+    for scalar in step.covered:
+        for note in scalar_notes(scalar):
+            first.setdefault((note.remark, note.op), note)
+            times[note.remark, note.op] += 1
+    is_number = step.quantity.symbol.shape == SCALAR
+    for kind, note in first.items():
+        if note.remark is not Remark.UNREACHED:
+            yield note._replace(times=0 if is_number and times[kind] == 1 else times[kind])

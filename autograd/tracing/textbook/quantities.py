@@ -1,0 +1,170 @@
+"""Finding the named quantities in a graph, and writing each in terms of the others.
+
+What has no name is written into the definition that uses it. It gets a name of its own only if
+two definitions share it, or if its formula grows too long to read.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from autograd.algebra.terms import Call, Number, Symbol, Term, as_term, entry
+from autograd.arrays.origin import Origin, origin_of
+from autograd.op import Op
+from autograd.tracing.passes import Trace
+from autograd.tracing.textbook.definitions import as_matrix, defined
+from autograd.value import Constant, Value, inputs_of, op_of
+from autograd.wording.text import visible
+
+LONGEST_DEFINITION = 60  # terms
+
+Item = Value | Origin  # a number or a matrix of the graph
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    symbol: Symbol
+    entries: tuple[Value, ...]  # row by row
+    definition: Term | None = None  # None for an input
+    is_named: bool = True  # False if the name was made up here
+
+    @property
+    def is_constant(self) -> bool:
+        return all(type(node) is Constant for node in self.entries)
+
+
+def has_matrices(trace: Trace) -> bool:
+    return any(origin and len(origin.entries) > 1 for origin in map(origin_of, trace.records))
+
+
+def find_quantities(trace: Trace) -> list[Quantity]:
+    """In the order of the forward pass. The last is the root."""
+    sources = _sources_in_order(trace.root)
+    chosen = _chosen(sources, trace.root)
+    names = _Names(trace, [item for item in chosen if isinstance(item, Origin)])
+    terms: dict[Item, Term] = {}
+    found = []
+    for item, operands in sources.items():
+        is_leaf = not operands
+        made = _term(item, [terms[x] if isinstance(x, Item) else _constant(x) for x in operands])
+        terms[item] = made
+        if item in chosen:
+            terms[item] = symbol = names.of(item)
+            entries = item.entries if isinstance(item, Origin) else (item,)
+            is_named = bool(item.label) or is_leaf or item is trace.root
+            found.append(Quantity(symbol, entries, None if is_leaf else made, is_named))
+    return found
+
+
+def _item(x: Any) -> Any:
+    """A matrix of one entry is that number."""
+    return x.entries[0] if isinstance(x, Origin) and len(x.entries) == 1 else x
+
+
+def _matrix_of(node: Value) -> Origin | None:
+    origin = origin_of(node)
+    return origin if origin and len(origin.entries) > 1 else None
+
+
+def _sources(item: Item) -> list[Any]:
+    """The items and constants that an item is made from."""
+    if isinstance(item, Value):
+        if matrix := _matrix_of(item):
+            return [matrix]
+        origin = origin_of(item)
+        return list(map(_item, origin.operands) if origin else inputs_of(item))
+    if item.operation is not None:
+        return list(map(_item, item.operands))
+    if _has_own_entries(item) or all(type(node) is Constant for node in item.entries):
+        return []
+    return list(dict.fromkeys(_matrix_of(node) or node for node in item.entries))
+
+
+def _sources_in_order(root: Value) -> dict[Item, list[Any]]:
+    """Each item after its sources. The search keeps its own stack, so depth has no limit."""
+    done: dict[Item, list[Any]] = {}
+    path: list[tuple[Item, list[Any], Iterator[Any]]] = [(root, first := _sources(root), iter(first))]
+    while path:
+        item, sources, unvisited = path[-1]
+        for source in unvisited:
+            if isinstance(source, Item) and source not in done:
+                path.append((source, behind := _sources(source), iter(behind)))
+                break
+        else:
+            done[path.pop()[0]] = sources
+    return done
+
+
+def _has_own_entries(item: Item) -> bool:
+    """Only then has it a gradient of its own. A view's entries collect that of the whole array."""
+    if isinstance(item, Origin):
+        return bool(item.entries) and all(node.place is item for node in item.entries)
+    return not _matrix_of(item) and (type(item) is not Constant or bool(item.label))
+
+
+def _chosen(sources: dict[Item, list[Any]], root: Value) -> set[Item]:
+    eligible = set(filter(_has_own_entries, sources))
+    chosen: set[Item] = {root}
+    size: dict[Item, int] = {}
+    for item, operands in sources.items():
+        size[item] = 1 + sum(size[x] if isinstance(x, Item) else 1 for x in operands)
+        if item in eligible and (item.label or not operands or size[item] > LONGEST_DEFINITION):
+            chosen.add(item)
+            size[item] = 1
+    users: dict[Item, set[Item]] = {item: set() for item in sources}  # the quantities, that is
+    for item, operands in reversed(sources.items()):
+        if item in eligible and len(users[item]) > 1:
+            chosen.add(item)
+        for source in operands:
+            if isinstance(source, Item):
+                users[source] |= {item} if item in chosen else users[item]
+    return chosen
+
+
+def _constant(x: Any) -> Term:
+    return as_term(np.reshape(x, as_matrix(np.shape(x)))) if np.size(x) else Number(0.0)
+
+
+def _term(item: Item, operands: list[Term]) -> Term:
+    if isinstance(item, Origin):
+        if not operands:
+            return _constant(np.reshape([node.data for node in item.entries], item.shape))
+        return defined(item, operands)
+    if not operands:
+        return Number(item.data)
+    if matrix := _matrix_of(item):
+        position = next(i for i, node in enumerate(matrix.entries) if node is item)
+        return entry(operands[0], *divmod(position, operands[0].shape[1]))
+    if origin := origin_of(item):
+        return defined(origin, operands)
+    op = op_of(item)
+    return Call(op if isinstance(op, Op) else op.name if op else "", tuple(operands))
+
+
+class _Names:
+    """A number has its name from the trace. A matrix with no label is X1 or V1, like x1 and v1."""
+
+    def __init__(self, trace: Trace, matrices: list[Origin]) -> None:
+        self.records = trace.records
+        self.taken = {record.name for record in self.records.values()}
+        self.labels = {origin.label for origin in matrices}
+        self.numbers: dict[str, Iterator[int]] = {}
+
+    def of(self, item: Item) -> Symbol:
+        if isinstance(item, Value):
+            if item in self.records and not _matrix_of(item):
+                return self.records[item].symbol
+            return Symbol(self._unused("out" if item in self.records else "", "v"))
+        stem = "X" if item.operation is None else "V"
+        return Symbol(self._unused(visible(str(item.label)), stem), as_matrix(item.shape))
+
+    def _unused(self, label: str, stem: str) -> str:
+        name, stem = label, f"{label}#" if label else stem
+        numbers = self.numbers.setdefault(stem, count(2 if label else 1))
+        while not name or name in self.taken or (name != label and name in self.labels):
+            name = f"{stem}{next(numbers)}"
+        self.taken.add(name)
+        return name

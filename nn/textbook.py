@@ -1,0 +1,61 @@
+"""A traced network as the books write it: z = W·a + b and a = f(z), a column for each sample."""
+
+from collections.abc import Callable
+from itertools import chain
+
+from autograd import Trace, log, sigmoid
+from autograd.algebra.terms import MatrixOp, Symbol, Term, along, softmax
+from autograd.place import Place, Role
+from autograd.tracing.textbook.quantities import Quantity, find_quantities, has_matrices
+from autograd.tracing.textbook.text import Textbook
+from nn.scalar import ACTIVATIONS
+from nn.structure import Matrix, matrices, passes, scoring
+
+# What each loss sums, from the outputs and the targets. It is there to be shown.
+_TERMS: dict[str | None, Callable[[Term, Term], Term]] = {
+    None: lambda a, y: (a - y) ** 2,
+    "sigmoid": lambda a, y: y * log(sigmoid(a)) + (1 - y) * log(1 - sigmoid(a)),
+    "softmax": lambda a, y: y * log(softmax(a, 0)),
+}
+
+
+def quantities_of(trace: Trace) -> list[Quantity]:
+    """A network's layers if the trace is of its loss, and otherwise whatever has a label."""
+    return _layers_and_loss(trace) or find_quantities(trace)
+
+
+def textbook_of(trace: Trace) -> Textbook:
+    return Textbook(trace, quantities_of(trace))
+
+
+def chosen_view(trace: Trace, view: str | None) -> str:
+    """How a pass is told in steps: by default, in the textbook view if it has matrices."""
+    if view not in (None, "auto", "scalar", "textbook"):
+        raise ValueError(f"unknown view {view!r}: steps are scalar or textbook")
+    if view in (None, "auto"):
+        return "textbook" if has_matrices(trace) else "scalar"
+    return view
+
+
+def _layers_and_loss(trace: Trace) -> list[Quantity]:
+    loss = scoring(trace)
+    layers = matrices(passes(trace)) if loss else []
+    if not (loss and layers):
+        return []
+    found = [a := _quantity("a", layers[0].number - 1, layers[0].x)]
+    for layer in layers:
+        W, b = _quantity("W", layer.number, layer.W), _quantity("b", layer.number, layer.b)
+        z = _quantity("z", layer.number, layer.z, W.symbol @ a.symbol + b.symbol)
+        a = _quantity("a", layer.number, layer.a, ACTIVATIONS[layer.activation](z.symbol))
+        found += [W, b, z, a]
+    y = Quantity(Symbol("y", a.symbol.shape), tuple(chain(*zip(*loss.targets))))
+    summed = along(MatrixOp.SUM, _TERMS[loss.link](a.symbol, y.symbol))
+    summed = summed if loss.divisor == 1 else summed / loss.divisor
+    root = Quantity(trace.records[trace.root].symbol, (trace.root,), -summed if loss.link else summed)
+    return [*found, y, root]
+
+
+def _quantity(role: Role, layer: int, rows: Matrix, definition: Term | None = None) -> Quantity:
+    place = Place(role, layer, 0)  # no one neuron
+    symbol = Symbol(place.typed(), (len(rows), len(rows[0])), place)
+    return Quantity(symbol, tuple(chain(*rows)), definition)
