@@ -6,6 +6,7 @@ Start with `value.py`, `ops.py` and `sweep.py`: together they are the whole engi
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from autograd.arrays import Array, array, label, logsumexp, softmax
 from autograd.derivative import grad
 from autograd.op import Op
 from autograd.ops import (
@@ -34,6 +35,8 @@ from autograd.tracing.passes import Trace, trace
 from autograd.tracing.paths import why
 from autograd.tracing.stepper import Stepper
 from autograd.tracing.steps import Edge, Step
+from autograd.tracing.textbook.derivation import derive
+from autograd.tracing.textbook.text import textbook
 from autograd.value import Value
 
 if TYPE_CHECKING:
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from autograd.check.verdict import assert_gradient, check_gradient
 
 __all__ = [
+    "Array",
     "Edge",
     "Op",
     "Report",
@@ -48,29 +52,35 @@ __all__ = [
     "Stepper",
     "Trace",
     "Value",
+    "array",
     "assert_gradient",
     "atan",
     "check_gradient",
     "cos",
     "cosh",
+    "derive",
     "dot",
     "exp",
     "gelu",
     "grad",
+    "label",
     "leaky_relu",
     "log",
     "log1p",
+    "logsumexp",
     "maximum",
     "minimum",
     "relu",
     "sigmoid",
     "sin",
     "sinh",
+    "softmax",
     "softplus",
     "sqrt",
     "step",
     "tan",
     "tanh",
+    "textbook",
     "trace",
     "why",
 ]

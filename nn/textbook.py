@@ -51,7 +51,9 @@ def _layers_and_loss(trace: Trace) -> list[Quantity]:
     y = Quantity(Symbol("y", a.symbol.shape), tuple(chain(*zip(*loss.targets))))
     summed = along(MatrixOp.SUM, _TERMS[loss.link](a.symbol, y.symbol))
     summed = summed if loss.divisor == 1 else summed / loss.divisor
-    root = Quantity(trace.records[trace.root].symbol, (trace.root,), -summed if loss.link else summed)
+    root = Quantity(
+        trace.records[trace.root].symbol, (trace.root,), -summed if loss.link else summed
+    )
     return [*found, y, root]
 
 

@@ -40,7 +40,9 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         sentence = ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
-        where = {0: "", 1: "in one entry, "}.get(self.times, f"in {self.times:,} entries, as in this: ")
+        where = {0: "", 1: "in one entry, "}.get(
+            self.times, f"in {self.times:,} entries, as in this: "
+        )
         return where + sentence
 
 

@@ -134,7 +134,9 @@ class Book:
                 remaining[source] -= 1
                 ends = is_first, not remaining[source]
                 transfers.append(
-                    Transfer(source, rule.term, contribution, totals[source], *ends, shorter.get(rule))
+                    Transfer(
+                        source, rule.term, contribution, totals[source], *ends, shorter.get(rule)
+                    )
                 )
             yield QuantityStep(number, user, tuple(transfers), tuple(covered))
 

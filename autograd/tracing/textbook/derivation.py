@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from autograd import ops
 from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term, parts, substituted
 from autograd.algebra.tidy import tidy, total
 from autograd.arrays.rules import has_rule
@@ -62,10 +61,14 @@ class Derivation(Readable):
 
     @property
     def latex(self) -> str:
-        return "\n".join(block for _, rows in self.sections[1:] for block in aligned(rows, "align*"))
+        return "\n".join(
+            block for _, rows in self.sections[1:] for block in aligned(rows, "align*")
+        )
 
     def __str__(self) -> str:
-        closed = [_written(result, TYPED) for result in self.results if result not in self.steps[-1:]]
+        closed = [
+            _written(result, TYPED) for result in self.results if result not in self.steps[-1:]
+        ]
         lines = self.lines + ["", "# with nothing left to look up"] * bool(closed)
         return "\n".join(lines + closed + [f"# {self.remark}"] * bool(self.too_long))
 

@@ -12,7 +12,6 @@ from autograd.algebra.terms import (
     Derivative,
     MatrixOp,
     Number,
-    Symbol,
     Term,
     Verbatim,
     parts,

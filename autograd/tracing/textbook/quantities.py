@@ -86,7 +86,9 @@ def _sources(item: Item) -> list[Any]:
 def _sources_in_order(root: Value) -> dict[Item, list[Any]]:
     """Each item after its sources. The search keeps its own stack, so depth has no limit."""
     done: dict[Item, list[Any]] = {}
-    path: list[tuple[Item, list[Any], Iterator[Any]]] = [(root, first := _sources(root), iter(first))]
+    path: list[tuple[Item, list[Any], Iterator[Any]]] = [
+        (root, first := _sources(root), iter(first))
+    ]
     while path:
         item, sources, unvisited = path[-1]
         for source in unvisited:

@@ -38,7 +38,9 @@ def derivatives(quantities: Sequence[Quantity]) -> dict[Quantity, Term]:
     return {q: Derivative(root, q.symbol, q.symbol.shape) for q in quantities}
 
 
-def backward_rules(quantities: Sequence[Quantity], gradients: Mapping[Quantity, Term]) -> list[Rule]:
+def backward_rules(
+    quantities: Sequence[Quantity], gradients: Mapping[Quantity, Term]
+) -> list[Rule]:
     """In the order of the backward pass, with each gradient written as `gradients` has it."""
     by_symbol = {quantity.symbol: quantity for quantity in quantities if not quantity.is_constant}
     rules = []
