@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from itertools import chain
 
-from autograd import Trace, log, sigmoid
+from autograd import Op, Trace, log, sigmoid
 from autograd.algebra.terms import MatrixOp, Symbol, Term, along, softmax
 from autograd.place import Place, Role
 from autograd.tracing.textbook.quantities import Quantity, find_quantities, has_matrices
 from autograd.tracing.textbook.text import Textbook
-from nn.scalar import ACTIVATIONS
 from nn.structure import Matrix, matrices, passes, scoring
 
 # What each loss sums, from the outputs and the targets. It is there to be shown.
@@ -46,7 +45,9 @@ def _layers_and_loss(trace: Trace) -> list[Quantity]:
     for layer in layers:
         W, b = _quantity("W", layer.number, layer.W), _quantity("b", layer.number, layer.b)
         z = _quantity("z", layer.number, layer.z, W.symbol @ a.symbol + b.symbol)
-        a = _quantity("a", layer.number, layer.a, ACTIVATIONS[layer.activation](z.symbol))
+        activation = trace.records[layer.a[0][0]].op
+        assert isinstance(activation, Op)
+        a = _quantity("a", layer.number, layer.a, activation(z.symbol))
         found += [W, b, z, a]
     y = Quantity(Symbol("y", a.symbol.shape), tuple(chain(*zip(*loss.targets))))
     summed = along(MatrixOp.SUM, _TERMS[loss.link](a.symbol, y.symbol))

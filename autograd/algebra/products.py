@@ -9,8 +9,21 @@ from fractions import Fraction
 from functools import reduce
 from operator import mul, truediv
 
+import numpy as np
+
 from autograd import ops
-from autograd.algebra.terms import PI, SCALAR, Call, Number, Shape, Term, broadcast, ones
+from autograd.algebra.terms import (
+    PI,
+    SCALAR,
+    Call,
+    Literal,
+    Number,
+    Shape,
+    Term,
+    broadcast,
+    entry,
+    ones,
+)
 
 HIGHEST_POWER = 64  # that is multiplied out
 
@@ -44,6 +57,26 @@ class Product:
         return replace(self, coefficient=-self.coefficient)
 
     @property
+    def magnitude(self) -> Coefficient:
+        return self.coefficient if self.coefficient >= 0 else -self.coefficient
+
+    @property
+    def picked(self) -> Product:
+        """Beside a matrix that is 0 in all entries but one, p cancels against that entry of p."""
+        result = self
+        for unit, power in self.factors.items():
+            if isinstance(unit, Literal) and power > 0 and np.count_nonzero(unit.rows) == 1:
+                ((row, column),) = np.argwhere(unit.rows).tolist()
+                for x, n in result.factors.items():
+                    if x.shape == unit.shape and (one := entry(x, row, column)) in self.factors:
+                        result *= Product(Fraction(1), {x: -n, one: n}, SCALAR)
+        return result
+
+    @property
+    def divisors(self) -> set[Term]:
+        return {x for x, n in self.factors.items() if n < 0}
+
+    @property
     def tight(self) -> Product:
         """The same, not repeated beyond the shape of its factors."""
         return replace(self, shape=broadcast(x.shape for x in self.factors))
@@ -60,7 +93,7 @@ class Product:
     def term(self) -> Term:
         if self.coefficient == 0:
             return Number(0.0, self.shape)
-        size = abs(self.coefficient)
+        size = self.magnitude
         top, bottom = size.as_integer_ratio() if isinstance(size, Fraction) else (size, 1)
         above, below = self._powers(1, top), self._powers(-1, bottom)
         shapes = {x.shape for x in self.factors} - {SCALAR, self.shape}
@@ -100,11 +133,7 @@ def _multiplied_out(term: Term) -> Product | None:
         case Call(ops.power, (x, Number(n))):
             base = as_product(x)
             # (x²)^0.5 is not x, so only whole powers go through to the factors.
-            if (
-                float(n).is_integer()
-                and abs(n) <= HIGHEST_POWER
-                and 1e-3 < abs(base.coefficient) < 1e3
-            ):
+            if float(n).is_integer() and abs(n) <= HIGHEST_POWER and 1e-3 < base.magnitude < 1e3:
                 return base ** int(n)
             return Product(Fraction(1), {x: n}, x.shape)
     return None

@@ -1,4 +1,4 @@
-"""Sums of products: collecting like terms, and multiplying out or factoring where that is shorter."""
+"""Sums of products: collecting like terms, and multiplying out or factoring to shorten them."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -39,9 +39,9 @@ def multiplied(product: Product) -> Term:
     """
     candidates = [_without_minus(product).term]
     for bracket in _brackets(product):
-        below = {x for p in summands(bracket) for x, n in p.factors.items() if n < 0}
-        if any(product.factors.get(x, 0) > 0 for x in below):
-            opened = _collected(_opened(product, bracket))
+        opened = _opened(product, bracket)
+        if any(old.divisors - new.divisors for old, new in zip(summands(bracket), opened)):
+            opened = _collected(opened)
             for each in opened, _expanded(opened):
                 candidates += [_joined(each, product.shape), _factored(each, product.shape)]
     return min(candidates, key=lambda term: term.size)
@@ -58,18 +58,19 @@ def _brackets(product: Product) -> list[Term]:
 
 def _is_bare(product: Product) -> bool:
     """A sum within a sum, with at most a sign before it."""
-    return abs(product.coefficient) == 1 and len(product.factors) == len(_brackets(product)) == 1
+    return product.magnitude == 1 and len(product.factors) == len(_brackets(product)) == 1
 
 
 def _opened(product: Product, bracket: Term | None = None) -> list[Product]:
     bracket = bracket or _brackets(product)[0]
     others = product * Product(Fraction(1), {bracket: -1}, SCALAR)
-    return [summand * others for summand in summands(bracket)]
+    return [(summand * others).picked for summand in summands(bracket)]
 
 
 def _expanded(products: list[Product]) -> list[Product]:
     """With every bracket multiplied out, or unchanged if that makes too many."""
-    waiting, done = products[::-1], []
+    waiting = products[::-1]
+    done: list[Product] = []
     while waiting:
         if len(waiting) + len(done) > MOST_SUMMANDS:
             return products
@@ -87,7 +88,7 @@ def _collected(products: Iterable[Product]) -> list[Product]:
         key = frozenset(product.factors.items())
         if first := by_factors.get(key):
             total = first.coefficient + product.coefficient
-            cancels = isinstance(total, float) and abs(total) < 1e-15 * abs(product.coefficient)
+            cancels = isinstance(total, float) and abs(total) < 1e-15 * product.magnitude
             product = replace(first, coefficient=0.0 if cancels else total)
         by_factors[key] = product
     return [product for product in by_factors.values() if product.coefficient]
@@ -99,8 +100,8 @@ def _factored(products: list[Product], shape: Shape) -> Term:
         return _joined(products, shape)
     first, *others = products
     shared = {x: n for x, n in first.factors.items() if all(p.factors.get(x) == n for p in others)}
-    size = abs(first.coefficient)
-    same_size = all(abs(p.coefficient) == size for p in others)
+    size = first.magnitude
+    same_size = all(p.magnitude == size for p in others)
     outside = Product(size if same_size else Fraction(1), shared, shape)
     inside = [(p * outside**-1).tight for p in products]
     bracket = as_product(_joined(inside, broadcast(p.shape for p in inside)))

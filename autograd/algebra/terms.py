@@ -215,11 +215,16 @@ def along(op: MatrixOp, x: Term, axis: int | None = None) -> Term:
     return Call(op, (x,), shape, None if shape == SCALAR else axis)
 
 
-def partial_terms(op: Op, out: Term, operands: Sequence[Term]) -> list[Term] | None:
-    """An op's derivatives as formulas, or None if its rule is not written in ops."""
-    plain = [x.number if isinstance(x, Number) else x for x in operands]  # so 2 - 1 is 1
+def partial_terms(
+    op: Op, out: Term, operands: Sequence[Term], fold: bool = True
+) -> list[Term] | None:
+    """An op's derivatives as formulas, or None if its rule is not written in ops.
+
+    With `fold`, what is made of numbers alone is worked out: 2 - 1 is 1, and 1/8 is 0.125.
+    """
+    given = [x.number if fold and isinstance(x, Number) else x for x in operands]
     try:
-        return [as_term(x) for x in (op.textbook or op.partials)(out, *plain)]
+        return [as_term(x) for x in (op.textbook or op.partials)(out, *given)]
     except (ArithmeticError, AttributeError, TypeError, ValueError):
         return None
 

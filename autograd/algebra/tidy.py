@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -16,11 +15,10 @@ from autograd.algebra.terms import (
     Literal,
     MatrixOp,
     Number,
-    Symbol,
     Term,
     along,
     as_term,
-    entry,
+    broadcast,
     is_identity,
 )
 from autograd.op import Op
@@ -39,7 +37,7 @@ def tidy(term: Term) -> Term:
         case ops.sub, (a, b):
             return added([as_product(a), -as_product(b)], call.shape)
         case ((ops.neg | ops.mul | ops.div | ops.power), _):
-            return multiplied(_picked(as_product(call)))
+            return multiplied(as_product(call).picked)
         case MatrixOp.PRODUCT, (a, b):
             return _matrix_product(a, b)
         case MatrixOp.TRANSPOSE, (x,):
@@ -51,7 +49,7 @@ def tidy(term: Term) -> Term:
 
 def total(terms: list[Term]) -> Term:
     """The sum of terms that are tidy already."""
-    shape = (max(x.shape[0] for x in terms), max(x.shape[1] for x in terms))
+    shape = broadcast(x.shape for x in terms)
     return terms[0] if len(terms) == 1 else added(map(as_product, terms), shape)
 
 
@@ -99,16 +97,3 @@ def _sum_along(term: Term, axis: int | None) -> Term:
     elif isinstance(bare, Literal):
         summed = as_term(np.sum(bare.rows, axis, keepdims=True))
     return multiplied(outer * as_product(summed))
-
-
-def _picked(product: Product) -> Product:
-    """Beside a matrix that is 0 in all entries but one, only that entry of another counts."""
-    for unit, exponent in product.factors.items():
-        if isinstance(unit, Literal) and exponent > 0 and np.count_nonzero(unit.rows) == 1:
-            ((row, column),) = np.argwhere(unit.rows).tolist()
-            for x in product.factors:
-                if isinstance(x, Symbol | Call) and x.shape == unit.shape:
-                    if (one := entry(x, row, column)) in product.factors:
-                        n = product.factors[x]
-                        product *= Product(Fraction(1), {x: -n, one: n}, SCALAR)
-    return product

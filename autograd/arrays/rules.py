@@ -96,6 +96,8 @@ def has_rule(call: Call) -> bool:
 def _one_step(call: Call, out: Term, g: Term) -> Sequence[Term] | None:
     if isinstance(call.op, MatrixOp):
         return RULES[call.op](g, out, call, *call.operands)
-    if isinstance(call.op, Op) and (slopes := partial_terms(call.op, out, call.operands)):
+    if isinstance(call.op, Op) and (
+        slopes := partial_terms(call.op, out, call.operands, fold=False)
+    ):
         return [_summed_to(g * slope, x.shape) for slope, x in zip(slopes, call.operands)]
     return None

@@ -17,6 +17,8 @@ from autograd.wording.text import Readable
 
 SATURATED = 1e-3  # a sigmoid is this flat beyond ±6.9, and a tanh beyond ±4.1
 
+_CHOOSERS = {ops.maximum, ops.minimum, ops.largest, ops.smallest}
+
 
 @dataclass(frozen=True, slots=True)
 class Edge:
@@ -102,7 +104,7 @@ def obstacle(record: Record, edge: Edge) -> Note | None:
         return Note(Remark.FLAT)
     if op is ops.relu and op.stops(edge.local):
         return Note(Remark.CLOSED, x)
-    if op in (ops.maximum, ops.minimum) and op.stops(edge.local):
+    if op in _CHOOSERS and op.stops(edge.local):
         return Note(Remark.LOST, x, op.name)
     if op in (ops.sigmoid, ops.tanh) and edge.local < SATURATED:
         return Note(Remark.SATURATED, x, op.name)
@@ -121,8 +123,8 @@ def notes(step: Step) -> list[Note]:
         found.append(Note(Remark.UNDERFLOW))
     if not step.reached:
         found = [Note(Remark.UNREACHED)]
-    if record.op in (ops.maximum, ops.minimum) and record.operands[0] == record.operands[1]:
-        found.append(Note(Remark.TIE))
+    if record.op in _CHOOSERS and (winners := record.operands.count(record.data)) > 1:
+        found.append(Note(Remark.TIE if winners == 2 else Remark.TIE_OF_MANY, winners))
     if value_underflowed(record.op, record.data, record.operands):
         found.append(Note(Remark.VALUE_UNDERFLOW))
     if step.node is step._pass.overflow:

@@ -37,5 +37,5 @@ class Blocks:
         sides = ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
         if self._is_plain or len(rows) == 1:
             sides = ["[]"] * len(rows)
-        self._matrices.append([left + row + right for row, (left, right) in zip(rows, sides)])
+        self._matrices.append([side[0] + row + side[1] for row, side in zip(rows, sides)])
         return f"{_MARK}{len(self._matrices) - 1}{_MARK}"

@@ -18,6 +18,7 @@ class Remark(Enum):
     ZERO = "the local derivative is 0", ""
     UNREACHED = "no gradient reached this node: every path to it is shut", ""
     TIE = "a tie: each side gets half", ""
+    TIE_OF_MANY = "a tie of {x}: each gets an equal share", ""
     FORWARD_OVERFLOW = "the first {x} of the forward pass arose here", ""
     BACKWARD_OVERFLOW = "the first {x} of the backward pass arises here", ""
     VALUE_UNDERFLOW = "this value underflows: it is not 0, but too small for a float", ""

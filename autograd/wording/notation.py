@@ -115,6 +115,8 @@ class Notation:
                 return self._sum(call)
             case ops.weighted_sum, operands:
                 return self._weighted_sum(operands)
+            case ops.total, operands:
+                return Formula(" + ".join(self._some(operands)), SUM)
             case ops.mul, (a, b):
                 return self._product(a, b)
             case ops.div, (a, b) if isinstance(a, Derivative) or _is_matrix_product(a):
@@ -140,11 +142,16 @@ class Notation:
         if form and len(form.needs) == len(operands):
             written = map(self.write, operands, form.needs)
             return Formula(form.template.format(*written), form.binding)
-        arguments = [self.write(x) for x in operands]
+        arguments = self._some(operands)
         if axis is not None and (axis == 1 or op not in (MatrixOp.SOFTMAX, MatrixOp.LOGSUMEXP)):
             arguments.append(f"{self.function('axis')}={axis}")
         name = op.name if isinstance(op, Op) else op.value if isinstance(op, MatrixOp) else op
         return self._function(str(name) or "f", arguments)
+
+    def _some(self, operands: Sequence[Term]) -> list[str]:
+        """The operands of an op that takes any number, without the middle ones if there are many."""
+        shown = kept(len(operands)) if self.ellipsis else range(len(operands))
+        return [str(self.ellipsis) if i is None else self.write(operands[i]) for i in shown]
 
     def _function(self, name: str, arguments: Iterable[str]) -> Formula:
         return Formula(self.function(name) + self.brackets.format(", ".join(arguments)))
@@ -169,7 +176,8 @@ class Notation:
         sides = [self.write(x, POWER if _is_matrix_product(x) else PRODUCT) for x in (a, b)]
         if SCALAR not in (a.shape, b.shape):
             return Formula(f" {self.entrywise} ".join(sides), PRODUCT)
-        if isinstance(a, Derivative) or isinstance(b, Derivative):
+        before = a.operands[-1] if isinstance(a, Call) and a.op is ops.mul else a
+        if isinstance(before, Derivative) or isinstance(b, Derivative):
             return Formula(f" {self.dot} ".join(sides), PRODUCT)
         return Formula(self.forms[ops.mul].template.format(*sides), PRODUCT)
 
@@ -201,6 +209,7 @@ UNICODE = Notation(
         ops.linear: Form("{}", ATOM, (ATOM,)),
         ops.positive: Form("[{} > 0]", ATOM, (SUM,)),
         ops.wins: Form("[{} > {}]", ATOM, (SUM, SUM)),
+        ops.equals: Form("[{} = {}]", ATOM, (SUM, SUM)),
         MatrixOp.PRODUCT: Form("{} · {}", PRODUCT, (POWER, POWER)),
         MatrixOp.TRANSPOSE: Form("{}ᵀ", POWER, (ATOM,)),
         PI.op: Form("π", ATOM, ()),

@@ -4,6 +4,7 @@ import difflib
 import html
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -35,7 +36,12 @@ def visible(text: str) -> str:
     """Write control characters as escapes, so that they cannot act on a terminal or a file."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(c if _is_harmless(c) else c.encode("unicode_escape").decode() for c in text)
+
+
+def _is_harmless(c: str) -> bool:
+    """Any kind of space is, and so are the joiners that Persian and emoji need."""
+    return c.isprintable() or unicodedata.category(c) == "Zs" or c in "\u200c\u200d"
 
 
 def shortened(text: str, most: int = 40) -> str:

@@ -79,7 +79,7 @@ def _axis(origin: Origin, axes: int) -> int | None:
 
 
 def _as_picked(origin: Origin, operands: Sequence[Term]) -> Term | None:
-    """A view, told by where its entries lie: the same matrix, its transpose, or one from each row."""
+    """A view, by where its entries lie: the same matrix, its transpose, or one from each row."""
     source, x = origin.operands[0], operands[0]
     if len(operands) > 1 or not isinstance(source, Origin):
         return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -66,10 +65,9 @@ class Derivation(Readable):
         )
 
     def __str__(self) -> str:
-        closed = [
-            _written(result, TYPED) for result in self.results if result not in self.steps[-1:]
-        ]
-        lines = self.lines + ["", "# with nothing left to look up"] * bool(closed)
+        stated = set(self.steps)
+        closed = [_written(result, TYPED) for result in self.results if result not in stated]
+        lines = self.lines + ["", "# with the lines put into each other"] * bool(closed)
         return "\n".join(lines + closed + [f"# {self.remark}"] * bool(self.too_long))
 
     def _repr_latex_(self) -> str:
@@ -103,7 +101,6 @@ def derived(
         gradients[quantity] = Symbol(name, quantity.symbol.shape)
 
     received = _received(backward_rules(quantities, gradients), wanted)
-    order = [quantity for quantity in reversed(quantities) if quantity in received]
     zeros = [
         Equation(Derivative(root.symbol, symbol, symbol.shape), Number(0.0, symbol.shape))
         for symbol in unused
@@ -111,9 +108,9 @@ def derived(
     ]
     zeros += [Equation(gradients[root], Number(1.0))] * (root in wanted)
     steps = [Equation(q.symbol, definition) for q, definition in helpers.items()]
-    steps += [Equation(gradients[q], total(received[q])) for q in order]
-    closed = _closed(helpers, {gradients[q]: received[q] for q in order})
-    results = [(q, closed[gradients[q]]) for q in order if q in wanted]
+    steps += [Equation(gradients[q], total(terms)) for q, terms in received.items()]
+    closed = _closed(helpers, {gradients[q]: terms for q, terms in received.items()})
+    results = [(q, closed[gradients[q]]) for q in quantities[-2::-1] if q in wanted]
     return Derivation(
         tuple(Equation(q.symbol, q.definition) for q in quantities if q.definition and q.is_named),
         (*zeros, *steps),
@@ -128,7 +125,7 @@ def _received(rules: list[Rule], wanted: set[Quantity]) -> dict[Quantity, list[T
     for rule in reversed(rules):
         if rule.source in needed:
             needed.add(rule.user)
-    received = defaultdict(list)
+    received: dict[Quantity, list[Term]] = {}
     for user, source, term in rules:
         if source in needed:
             if term is None:
@@ -137,6 +134,7 @@ def _received(rules: list[Rule], wanted: set[Quantity]) -> dict[Quantity, list[T
                     f"{quoted(user.symbol.name)}, has no rule in symbols, so there is no formula "
                     "to give: the steps still give its numbers"
                 )
+            received[source] = received.pop(source, [])  # in the order of completion
             received[source].append(term)
     return received
 

@@ -71,7 +71,7 @@ def filled(book: Book, rule: Term, show: Show, notation: Notation = UNICODE) -> 
     """A rule with something else in place of each name: its numbers, or a slot for them."""
     between_numbers = Form(f"{{}} {notation.cross} {{}}", PRODUCT, (PRODUCT, PRODUCT))
     notation = replace(notation, forms={**notation.forms, ops.mul: between_numbers})
-    return notation.write(substituted(rule, lambda x: (f := book.factor(x)) and show(f)))
+    return notation.write(substituted(rule, lambda x: show(f) if (f := book.factor(x)) else None))
 
 
 def as_numbers(numbers: Matrix, notation: Notation) -> Term:
@@ -118,7 +118,11 @@ def _chain_rule(book: Book, user: Quantity, source: Quantity) -> Term:
 
 def _shapes(book: Book, transfer: Transfer, notation: Notation) -> str:
     rule, shape = transfer.rule, transfer.source.symbol.shape
-    if rule is None or all(part.shape == SCALAR for part in parts(rule)):
+    if (
+        rule is None
+        or (all(part.shape in (SCALAR, shape) for part in parts(rule))
+        and not _is_product(rule))
+    ):
         return "" if shape == SCALAR else notation.shape(shape)
 
     def shown(term: Term) -> Term | None:
@@ -126,9 +130,11 @@ def _shapes(book: Book, transfer: Transfer, notation: Notation) -> str:
             return None
         return Verbatim(notation.brackets.format(notation.shape(term.shape)), term.shape)
 
-    if book.factor(rule):
-        return notation.shape(shape)
     return f"{notation.shape(shape)} = {notation.write(substituted(rule, shown))}"
+
+
+def _is_product(rule: Term) -> bool:
+    return any(isinstance(x, Call) and x.op is MatrixOp.PRODUCT for x in parts(rule))
 
 
 def notes(step: QuantityStep) -> list[Note]:

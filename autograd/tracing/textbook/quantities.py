@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd.algebra.terms import Call, Number, Symbol, Term, as_term, entry
+from autograd.algebra.terms import Call, Number, Symbol, Term, as_term, entry, parts
 from autograd.arrays.origin import Origin, origin_of
 from autograd.op import Op
 from autograd.tracing.passes import Trace
@@ -56,7 +56,18 @@ def find_quantities(trace: Trace) -> list[Quantity]:
             entries = item.entries if isinstance(item, Origin) else (item,)
             is_named = bool(item.label) or is_leaf or item is trace.root
             found.append(Quantity(symbol, entries, None if is_leaf else made, is_named))
-    return found
+    return _inputs_before_their_first_use(found)
+
+
+def _inputs_before_their_first_use(quantities: list[Quantity]) -> list[Quantity]:
+    """The order in which a program's lines mention them."""
+    waiting: dict[Term, Quantity] = {q.symbol: q for q in quantities[:-1] if q.definition is None}
+    ordered = []
+    for quantity in quantities:
+        if quantity.definition is not None:
+            used = [waiting.pop(x) for x in parts(quantity.definition) if x in waiting]
+            ordered += [*used, quantity]
+    return ordered or quantities
 
 
 def _item(x: Any) -> Any:
@@ -90,7 +101,7 @@ def _sources_in_order(root: Value) -> dict[Item, list[Any]]:
         (root, first := _sources(root), iter(first))
     ]
     while path:
-        item, sources, unvisited = path[-1]
+        _, sources, unvisited = path[-1]
         for source in unvisited:
             if isinstance(source, Item) and source not in done:
                 path.append((source, behind := _sources(source), iter(behind)))

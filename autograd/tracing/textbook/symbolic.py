@@ -68,10 +68,10 @@ def deltas(quantities: Sequence[Quantity]) -> dict[Quantity, Term]:
 
 
 def _is_weighted_sum(quantity: Quantity, activated: set[Term]) -> bool:
+    if (place := quantity.symbol.place) and not place.neuron:  # a whole layer of a network
+        return place.role == "z"
     if quantity.definition is None or quantity.symbol not in activated:
-        return bool(place := quantity.symbol.place) and (place.role, place.neuron) == ("z", 0)
-    if quantity.symbol.place and quantity.symbol.place.neuron == 0:
-        return quantity.symbol.place.role == "z"
+        return False
     calls = (part for part in parts(quantity.definition) if isinstance(part, Call))
     return quantity.symbol.shape != SCALAR and any(call.op is MatrixOp.PRODUCT for call in calls)
 
