@@ -1,1 +1,4 @@
-"""Formula text: tokens, then statements in postfix, then a graph. No text reaches `eval`."""
+"""Formula text, in one direction: tokens, then postfix code, then a program that makes a graph.
+
+No text reaches `eval`.
+"""

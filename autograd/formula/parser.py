@@ -1,195 +1,229 @@
-"""Turning one statement's tokens into postfix, by recursive descent.
+"""Turning tokens into postfix code, by recursive descent.
 
-    statement = [name "="] sum
-    sum       = product {("+" | "-") product}
-    product   = signed {("*" | "/") signed}
-    signed    = ("+" | "-") signed | atom [raised] [("^" | "**") signed]
-    atom      = number | name | name "(" sum {"," sum} ")" | "(" sum ")"
+    sum     = product {("+" | "-") product}
+    product = signed {["*" | "/" | "@"] signed}
+    signed  = ("+" | "-") signed | atom {transpose | index | raised} [("^" | "**") signed]
+    atom    = number | name | name ["'"] "(" items ")" | "(" item ")" | "[" items "]"
+    item    = sum [("<" | "<=" | ">" | ">=") sum]
 
 Only nesting recurses, so a line may have any number of terms.
 """
 
-import math
-import re
-from typing import NamedTuple
-
 from autograd import ops
-from autograd.formula.tokens import Token
-from autograd.op import Op
-from autograd.wording.text import counted, quoted, suggestion
+from autograd.formula import operations
+from autograd.formula.code import Code, Instruction
+from autograd.formula.cursor import Cursor
+from autograd.formula.operations import Operation, entrywise
+from autograd.formula.tokens import BRACKETS, Token
+from autograd.formula.vocabulary import CONSTANTS, Vocabulary
 
 MOST_NESTING = 100
 
-FUNCTIONS = {
-    "abs": ops.absolute,
-    "cos": ops.cos,
-    "exp": ops.exp,
-    "ln": ops.log,
-    "log": ops.log,
-    "max": ops.maximum,
-    "maximum": ops.maximum,
-    "min": ops.minimum,
-    "minimum": ops.minimum,
-    "pow": ops.power,
-    "relu": ops.relu,
-    "sigmoid": ops.sigmoid,
-    "sin": ops.sin,
-    "softplus": ops.softplus,
-    "sqrt": ops.sqrt,
-    "step": ops.step,
-    "tanh": ops.tanh,
-    "σ": ops.sigmoid,
+_INFIX = {
+    "+": entrywise(ops.add),
+    "-": entrywise(ops.sub),
+    "*": entrywise(ops.mul),
+    "/": entrywise(ops.div),
+    "@": operations.PRODUCT,
 }
-_INFIX = {"+": ops.add, "-": ops.sub, "*": ops.mul, "/": ops.div}
+
+Items = list[Code]
 
 
-class Instruction(NamedTuple):
-    """Push a number, push a name's value, or apply an op to the top of the stack."""
-
-    action: float | str | Op
-    token: Token
-
-
-class Statement(NamedTuple):
-    name: str | None
-    code: list[Instruction]
-    start: Token
-
-
-def arity(op: Op) -> int:
-    return op.partials.__code__.co_argcount - 1
-
-
-def parse_statement(tokens: list[Token]) -> Statement:
-    named = tokens[0].kind == "name" and tokens[1].text == "="
-    parser = _Parser(tokens, 2 if named else 0)
-    parser.sum()
-    if parser.next.kind != "end":
-        raise parser.unexpected()
-    return Statement(tokens[0].text if named else None, parser.code, tokens[0])
-
-
-class _Parser:
-    def __init__(self, tokens: list[Token], position: int) -> None:
-        self.tokens = tokens
-        self.position = position
+class Parser(Cursor):
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary, position: int = 0) -> None:
+        super().__init__(tokens, position)
+        self.vocabulary = vocabulary
         self.depth = 0
         self.code: list[Instruction] = []
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
+    def expression(self) -> list[Instruction]:
+        """Read as far as one formula goes."""
+        self.code = []
+        self.sum()
+        return self.code
 
-    def take(self, *symbols: str) -> Token | None:
-        if self.next.kind != "symbol" or self.next.text not in symbols:
-            return None
-        self.position += 1
-        return self.tokens[self.position - 1]
-
-    def emit(self, action: float | str | Op, token: Token) -> None:
-        self.code.append(Instruction(action, token))
+    def emit(self, action: float | str | Operation, token: Token, start: int) -> None:
+        self.code.append(Instruction(action, token, slice(start, self.position)))
 
     def sum(self) -> None:
+        start = self.position
         self.product()
         while sign := self.take("+", "-"):
             self.product()
-            self.emit(_INFIX[sign.text], sign)
+            self.emit(_INFIX[sign.text], sign, start)
 
     def product(self) -> None:
+        start, sign = self.position, None
         self.signed()
-        while sign := self.take("*", "/"):
+        while True:
+            divided = sign is not None and sign.text == "/"
+            if not (sign := self.take("*", "/", "@")):
+                if not self.stands_beside():
+                    return
+                if divided:  # is 1/2x a half of x, or 1 over 2x?
+                    raise self.needs_operator(" or brackets, because it has two readings")
+            token = sign or self.next
             self.signed()
-            self.emit(_INFIX[sign.text], sign)
+            self.emit(_INFIX[sign.text] if sign else operations.SIDE_BY_SIDE, token, start)
+
+    def stands_beside(self) -> bool:
+        """Whether a factor follows with no sign between, as in 2x and (1/2)(y - a)."""
+        last, token = self.last, self.next
+        if token.kind != "name" and token.text not in BRACKETS:
+            return False
+        if last.kind == "number":  # but 1e -3 is a number that has come apart
+            return self.ahead(3) not in (["e", "-", "0"], ["e", "+", "0"])
+        return last.text in (*BRACKETS.values(), "ᵀ", "'")
 
     def signed(self) -> None:
         if self.depth > MOST_NESTING:
             raise self.next.error(f"this is nested more than {MOST_NESTING} deep, the limit")
         self.depth += 1
+        start = self.position
         if sign := self.take("+", "-"):
             self.signed()
             if sign.text == "-":
-                self.emit(ops.neg, sign)
+                self.emit(entrywise(ops.neg), sign, start)
+        elif self.ahead(2) in (["e", "^"], ["e", "**"]) and "e" not in self.vocabulary.names:
+            self.advance()
+            self.exponent(entrywise(ops.exp), self.advance(), start)
         else:
             self.atom()
-            if self.next.kind == "raised":
-                raised = self.next
-                self.number()
-                self.emit(ops.power, raised)
+            self.suffixes(start)
             if caret := self.take("^", "**"):
-                self.signed()
-                self.emit(ops.power, caret)
+                self.exponent(entrywise(ops.power), caret, start)
         self.depth -= 1
 
-    def atom(self) -> None:
-        token = self.next
-        if token.kind == "number":
-            self.number()
-        elif token.kind == "name":
-            self.position += 1
-            if bracket := self.take("("):
-                self.call(token, bracket)
+    def exponent(self, operation: Operation, caret: Token, start: int) -> None:
+        if self.ahead(3) == ["[", "0", "]"] or (
+            self.ahead(5) in (["{", "(", "0", ")", "}"], ["{", "[", "0", "]", "}"])
+        ):
+            raise caret.error("this looks like a layer's number, not a power: write a name like W2")
+        self.signed()
+        if (
+            self.last.text not in BRACKETS.values()
+            and not self.next.spaced
+            and self.stands_beside()
+        ):
+            raise self.needs_operator(" or brackets, because it has two readings")  # e^2x
+        self.emit(operation, caret, start)
+
+    def suffixes(self, start: int) -> None:
+        while True:
+            token = self.next
+            if self.take("ᵀ", "'"):
+                self.emit(operations.TRANSPOSE, token, start)
+            elif length := self._raised_t():
+                self.position += length
+                self.emit(operations.RAISED_T, token, start)
+            elif token.kind == "raised" and self.last.kind != "raised":
+                self.code.append(Instruction(self.number(), token))
+                self.emit(entrywise(ops.power), token, start)
+            elif self.last.kind != "number" and (index := self.index()):
+                self.emit(operations.entry(index), token, start)
             else:
-                self.emit(token.text, token)
-        elif bracket := self.take("("):
-            self.sum()
-            self.close(bracket)
-        elif token.text == "=" and self.position == 2 and self.tokens[1].text in _INFIX:
-            name, sign = self.tokens[0].text, self.tokens[1].text
-            raise token.error(f"there is no {sign}=: write {name} = {name} {sign} ...")
+                return
+
+    def _raised_t(self) -> int:
+        if self.next.text != "^" or "T" in self.vocabulary.names:
+            return 0
+        forms = ["^", "T"], ["^", "{", "T", "}"]
+        return next((len(form) for form in forms if self.ahead(len(form)) == form), 0)
+
+    def index(self) -> tuple[int, ...]:
+        """Take [3] or [1,2], if that is what comes."""
+        for form in ["[", "0", "]"], ["[", "0", ",", "0", "]"]:
+            if self.next.text == "[" and self.ahead(len(form)) == form:
+                typed = [self.advance() for _ in form]
+                return tuple(int(token.text[:100]) for token in typed[1::2])
+        return ()
+
+    def atom(self) -> None:
+        start, token = self.position, self.next
+        if token.kind == "number":
+            self.emit(self.number(), token, start)
+        elif self.is_call():
+            self.call()
+        elif token.kind == "name":
+            self.advance()
+            is_constant = token.text in CONSTANTS and token.text not in self.vocabulary.names
+            self.emit(CONSTANTS[token.text] if is_constant else token.text, token, start)
+        elif self.take("["):
+            items = self.items()
+            self.close(token)
+            self.listed(items, token, start)
+        elif self.take("(", "{"):
+            self.item()
+            self.close(token)
+            self.code[-1] = self.code[-1]._replace(span=slice(start, self.position))
         else:
-            found = "the end of the line" if token.kind == "end" else quoted(token.text)
-            raise token.error(f"expected a number or a name, got {found}")
+            raise self.missing_operand()
 
-    def number(self) -> None:
-        token = self.next
-        if token.kind == "raised" and not re.fullmatch(r"[-+]?\d+", token.text):
-            raise token.error("this power is not a number: write it with ^")
-        if math.isinf(float(token.text)):
-            raise token.error(f"{quoted(token.text)} is too large for a float")
-        self.emit(float(token.text), token)
-        self.position += 1
+    def is_call(self) -> bool:
+        if self.next.kind != "name":
+            return False
+        name, *after = self.ahead(3)
+        is_function = self.vocabulary.means_function(name)
+        return after[0] == "(" or (is_function and (after[0] in BRACKETS or after == ["'", "("]))
 
-    def call(self, name: Token, bracket: Token) -> None:
-        op = FUNCTIONS.get(name.text.lower()) if name.text != "Σ" else None
-        if op is None:
-            advice = suggestion(name.text, FUNCTIONS)
-            if len(name.text) == 1:
-                advice = f": for a product, write {name.text}*(...)"
-            raise name.error(f"{quoted(name.text)} is not a function{advice}")
-        self.sum()
-        given = 1
-        while self.take(","):
-            self.sum()
-            given += 1
+    def call(self) -> None:
+        start, name = self.position, self.advance()
+        self.vocabulary.require_function(name)
+        primed, bracket = bool(self.take("'")), self.advance()
+        arguments = self.items() if self.next.text != ")" else []
+        axis = self.axis()
         self.close(bracket)
-        if given != arity(op):
-            raise name.error(f"{name.text} takes {counted(arity(op), 'argument')}, got {given}")
-        self.emit(op, name)
+        self.code += self.vocabulary.call(name, arguments, axis, primed)
+        self.code[-1] = self.code[-1]._replace(span=slice(start, self.position))
 
-    def close(self, bracket: Token) -> None:
-        if self.next.kind == "end":
-            raise bracket.error("this bracket is never closed")
-        if not self.take(")"):
-            raise self.unexpected()
+    def axis(self) -> int | None:
+        if self.ahead(3) != [",", "axis", "="]:
+            return None
+        self.position += 3
+        sign = "-" if self.take("-") else ""
+        if sign + self.next.text not in ("0", "1", "-1"):
+            raise self.next.error("write axis=0 for each column, or axis=1 for each row")
+        return int(self.advance().text)
 
-    def unexpected(self) -> ValueError:
-        """Say what is wrong with a token that follows a finished expression."""
-        last, token = self.tokens[self.position - 1], self.next
-        if token.text == ",":
-            after = self.tokens[self.position + 1]
-            if last.kind == after.kind == "number":
-                return token.error(
-                    f'"{last.text},{after.text}" has a comma: '
-                    f"write {last.text}.{after.text} for a decimal, and no thousands separator"
-                )
-            return token.error('a comma only parts arguments: part statements with ";"')
-        if token.text == ")":
-            return token.error("this bracket was never opened")
-        if token.text == "=":
-            return token.error('only one name can stand before "=": part statements with ";"')
-        if last.text.lower() in FUNCTIONS:
-            return token.error(f"{last.text} needs brackets: write {last.text}(...)")
-        if last.kind == "raised" or token.kind == "raised":
-            return token.error("an operator is missing here; a name such as w²₁₃ is typed w2_1_3")
-        typed = token.source[last.column - 1 : token.column - 1 + len(token.text)]
-        return token.error(f"{quoted(typed)} needs an operator: write {last.text}*{token.text}")
+    def items(self) -> Items:
+        """The code of each item of a list, apart."""
+        items: Items = []
+        outer, commas = self.code, []
+        while True:
+            self.code = []
+            self.item()
+            items.append(self.code)
+            if self.ahead(3) == [",", "axis", "="] or not self.take(","):
+                break
+            if self.next.text == "]":
+                break
+            commas.append(self.position - 1)
+        self.refuse_decimal_commas(commas)
+        self.code = outer
+        return items
+
+    def item(self) -> None:
+        start, first = self.position, len(self.code)
+        self.sum()
+        middle = len(self.code)
+        if sign := self.take("<", "<=", ">", ">="):
+            self.sum()
+            sides = self.code[first:middle], self.code[middle:]
+            zeros = ([step.action for step in side] == [0.0] for side in sides)
+            self.emit(operations.comparison(sign.text, *zeros), sign, start)
+
+    def listed(self, items: Items, bracket: Token, start: int) -> None:
+        """A flat list, a list of rows, or square brackets that only group."""
+        ends = [item[-1].action for item in items]
+        rows = [end.layout for end in ends if isinstance(end, Operation) and end.name == "list"]
+        layout: tuple[int, ...] = (len(items),)
+        if len(rows) == len(items) and all(len(row) == 1 for row in rows):
+            for row, item in zip(rows, items):
+                if row != rows[0]:
+                    cause = f"the rows differ in length: {rows[0][0]} in the first, {row[0]} here"
+                    raise item[-1].token.error(cause)
+            layout, items = (len(rows), *rows[0]), [item[:-1] for item in items]
+        for item in items:
+            self.code += item
+        self.emit(operations.listed(layout), bracket, start)

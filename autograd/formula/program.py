@@ -1,149 +1,149 @@
 """A program: its inputs, its assignments, and the graph that running them makes."""
 
-import math
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autograd import ops
-from autograd.formula.parser import FUNCTIONS, Instruction, Statement, arity, parse_statement
-from autograd.formula.tokens import FormulaError, statements
-from autograd.op import Op
+from autograd.algebra.terms import Shape
+from autograd.arrays import Array, array, label
+from autograd.formula.code import Code, Statement, evaluate, names_in
+from autograd.formula.operations import Operation, Quantity, is_matrix
+from autograd.formula.reader import Input, Reader, given_input, parse_setting
+from autograd.formula.shapes import shape_of
+from autograd.formula.vocabulary import Definition
 from autograd.value import Constant, Value
-from autograd.wording.text import quoted, suggestion
 
-CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
-
-Scope = dict[str, Value | float]
+Scope = dict[str, Quantity]
 
 
 @dataclass(frozen=True)
 class Program:
-    inputs: dict[str, float]
+    inputs: Scope  # floats, and arrays of floats with two axes
     body: list[Statement]  # what is computed; the last one is the output
+    layouts: dict[str, tuple[int, ...]]  # each input's shape as it was typed: (), (3,) or (3, 1)
+    shapes: dict[str, Shape]  # of each name's last value
+    definitions: dict[str, Definition | str]  # its own functions
 
-    def run(
-        self, inputs: Mapping[str, Value | float], nudges: Mapping[str, Value | float] | None = None
-    ) -> tuple[Value | float, Scope]:
-        """The output, and every name's last value.
+    @property
+    def has_matrices(self) -> bool:
+        return any(shape != (1, 1) for shape in self.shapes.values())
+
+    def run(self, inputs: Scope, nudges: Scope | None = None) -> tuple[Quantity, Scope]:
+        """The output, and every name's last value. Floats give floats, and Values a graph.
 
         A nudge is added to a computed name, so the output's derivative with respect to the
         nudge is its derivative with respect to that name.
         """
-        scope: Scope = {**CONSTANTS, **inputs}
+        scope = dict(inputs)
         last = {statement.name: statement for statement in self.body}
         for statement in self.body:
-            result, name = evaluate(statement, scope), statement.name
+            result, name = evaluate(statement.code, scope), statement.name
             if name is None:
                 continue
-            if isinstance(result, Value):
-                if len(statement.code) == 1:  # y = x: y needs a node of its own to carry its name
-                    result = ops.linear(result)
-                result.label = name
+            if isinstance(result, (Value, Array)) and _makes_no_node(statement.code):
+                result = ops.linear(result)  # y = x: y needs nodes of its own, for its gradient
+            _name(result, name)
             if nudges and name in nudges and last[name] is statement:
-                result = result + nudges[name]
-                if isinstance(result, Value):
-                    result.label = name
+                result = _name(ops.add(result, nudges[name]), name)
             scope[name] = result
         return result, scope
 
-    def graph(self) -> tuple[Value, dict[str, Value]]:
-        """The output and the inputs, as Values."""
-        inputs = {name: Value(number, label=name) for name, number in self.inputs.items()}
+    def graph(self) -> tuple[Value, Scope]:
+        """The output, and the inputs as Values and arrays of Values."""
+        inputs = {name: _name(_as_values(x), name) for name, x in self.inputs.items()}
         output, _ = self.run(inputs)
         return output if isinstance(output, Value) else Constant(output), inputs
 
+    def unused(self) -> list[str]:
+        """The inputs that the output is not computed from."""
+        needed = {name for name, _ in names_in(self.body[-1].code)}
+        for statement in reversed(self.body[:-1]):
+            if statement.name in needed:
+                needed.remove(statement.name)
+                needed.update(name for name, _ in names_in(statement.code))
+        return [name for name in self.inputs if name not in needed]
 
-def parse(text: str, settings: Iterable[str] = ()) -> Program:
-    """Read a program. Each setting is `name=value`, and sets or overrides an input."""
-    given = dict(map(parse_setting, settings))
-    lines = [parse_statement(tokens) for tokens in statements(text)]
-    if not lines:
-        raise FormulaError("the program is empty: write something like y = w*x + b")
-    assigned = {line.name for line in lines} | set(given)
-    constants: Scope = {name: x for name, x in CONSTANTS.items() if name not in assigned}
-    inputs: dict[str, float] = {}
-    known = set(given)
-    used: set[str] = set()
-    body: list[Statement] = []
-    for line in lines:
-        names = [(n, token) for n, token in line.code if isinstance(n, str) and n not in constants]
-        for name, token in names:
-            if name not in known:
-                raise token.error(_no_value(name, known, assigned))
-            used.add(name)
-        if line.name is None:
-            _check_bare(line, lines, body, used)
-            body.append(line)
-            continue
-        if names:
-            if line.name in given and line.name not in used and line.name not in inputs:
-                raise line.start.error(f"{quoted(line.name)} is computed here, so it cannot be set")
-            body.append(line)
-        elif line.name in inputs or (line.name in known and line.name not in given):
-            raise line.start.error(f"{quoted(line.name)} already has a value: give this a new name")
-        else:
-            inputs[line.name] = float(evaluate(line, constants))
-            if line is lines[-1]:
-                body.append(Statement(None, [Instruction(line.name, line.start)], line.start))
-        known.add(line.name)
-    for name in given:
-        if name not in used and name not in inputs:
-            advice = suggestion(name, used | set(inputs))
-            raise FormulaError(f"{quoted(name)} is set, but the program does not use it{advice}")
-    return Program(inputs | given, body)
+    def versioned(self) -> Program:
+        """The same program with each name assigned once, in spellings that can be typed.
+
+        An input keeps its name, and else the last value does. The others are h_1, h_2, ...
+        """
+        last = {statement.name: statement for statement in self.body}
+        shapes = {name: shape_of(x) for name, x in self.inputs.items()}
+        spelled: dict[Any, str] = {}
+        versions = Counter[str]()
+        body = []
+        for statement in self.body:
+            code = [s._replace(action=spelled.get(s.action, s.action)) for s in statement.code]
+            if name := statement.name:
+                spelled[name] = name
+                if name in self.inputs or last[name] is not statement:
+                    versions[name] += 1
+                    joint = "_"
+                    while (new := f"{name}{joint}{versions[name]}") in self.shapes or new in shapes:
+                        joint += "_"
+                    spelled[name] = new
+                shapes[spelled[name]] = statement.shape
+            body.append(statement._replace(name=spelled.get(name), code=code))
+        return replace(self, body=body, shapes=shapes)
 
 
-def evaluate(statement: Statement, scope: Mapping[str, Value | float]) -> Value | float:
-    stack: list[Any] = []
-    for action, token in statement.code:
-        if isinstance(action, Op):
-            operands = slice(-arity(action), None)
-            try:
-                stack[operands] = [action(*stack[operands])]
-            except (ArithmeticError, ValueError) as error:
-                raise token.error(str(error)) from None
-        elif not isinstance(action, str):
-            stack.append(action)
-        elif action in scope:
-            stack.append(scope[action])
-        else:
-            raise token.error(_no_value(action, scope, ()))
-    result: Value | float = stack.pop()
-    return result
+def parse(
+    text: str, settings: Iterable[str] = (), *, seed: int = 0, needs_values: bool = True
+) -> Program:
+    """Read a program. Each setting is `name=value`, and sets or overrides an input.
+
+    Without `needs_values`, an input of a scalar program that has no value is nan.
+    """
+    given = dict(parse_setting(setting, seed) for setting in settings)
+    return _read(text, given, seed, needs_values)
 
 
-def parse_setting(text: str) -> tuple[str, float]:
-    try:
-        lines = [parse_statement(tokens) for tokens in statements(text)]
-        if len(lines) == 1 and lines[0].name:
-            return lines[0].name, float(evaluate(lines[0], CONSTANTS))
-    except FormulaError as error:
-        raise FormulaError(f"in the setting {quoted(text)}, {error}") from None
-    raise FormulaError(f"expected name=value, got {quoted(text)}; put the program in quotes")
+def from_text(program: str, /, **inputs: Any) -> Value:
+    """Formula text as a Value: `from_text("L = (w*x - 1)^2", w=2, x=3)`.
+
+    An input is a number, a list or an array. Values and arrays of them join the graph as they are.
+    """
+    if not isinstance(program, str):
+        raise TypeError(f"from_text takes the program as a str, got {type(program).__name__}")
+    given = dict(given_input(name, x) for name, x in inputs.items())
+    return _read(program, given, 0, True).graph()[0]
 
 
-def _no_value(name: str, known: Iterable[str], assigned: Container[str | None]) -> str:
-    if name in assigned:
-        return f"{quoted(name)} is used before it has a value"
-    if name.lower() in FUNCTIONS:
-        return f"{name} is a function: write {name}(...)"
-    return (
-        f"{quoted(name)} has no value (set it with {name[:40]}=1){suggestion(name, sorted(known))}"
+def _read(text: str, given: Mapping[str, Input], seed: int, needs_values: bool) -> Program:
+    reader = Reader(text, given, seed, needs_values)
+    reader.read()
+    return Program(
+        {name: x.quantity for name, x in reader.inputs.items()},
+        reader.body,
+        {name: x.layout for name, x in reader.inputs.items()},
+        reader.shapes,
+        reader.vocabulary.definitions,
     )
 
 
-def _check_bare(
-    line: Statement, lines: list[Statement], body: list[Statement], used: set[str]
-) -> None:
-    """Only the output may go without a name, and it must not be the tail of the line above."""
-    start = line.start
-    if (
-        start.text in "+-"
-        and body
-        and body[-1].start.line < start.line
-        and body[-1].name not in used
-    ):
-        raise start.error("a formula cannot run on to a new line: join it to the line above")
-    if line is not lines[-1]:
-        raise start.error("this result has no name: write name = ...")
+def _as_values(x: Quantity) -> Quantity:
+    if isinstance(x, (Value, Array)):
+        return x
+    return array(x) if is_matrix(x) else Value(x)
+
+
+def _name(x: Quantity, name: str) -> Quantity:
+    if isinstance(x, Value) and x.place is None:
+        x.label = x.label or name
+    elif isinstance(x, (Value, Array)):
+        label({name: x})
+    return x
+
+
+def _makes_no_node(code: Code) -> bool:
+    for action, _, _ in reversed(code):
+        if not isinstance(action, Operation):
+            break
+        if not action.only_groups:
+            return action.arranges
+    return True

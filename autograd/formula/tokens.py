@@ -1,43 +1,65 @@
-"""Cutting formula text into tokens, however its symbols were typed."""
+"""Cutting formula text into statements and tokens, however its symbols were typed."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from autograd.wording.text import quoted, visible, width
 
 MOST_CHARACTERS = 1_000_000
 
-_SAME_AS = dict(zip("×·⋅∙∗−–‐÷∕", "*****---//")) | dict.fromkeys("\u200b\ufeff", " ")
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+INFIX = {"+", "-", "*", "/", "@", "^", "**"}
+
+_SAME_AS = {
+    **dict.fromkeys("×·⋅∙∗⊙∘", "*"),
+    **dict.fromkeys("−–‐—", "-"),
+    **dict.fromkeys("÷∕", "/"),
+    **dict.fromkeys("′’", "'"),
+    **dict.fromkeys("\u200b\ufeff", " "),
+    "⊤": "ᵀ",
+}
+_SPELLINGS = {"≥": ">=", "≤": "<=", ".T": "ᵀ", ":=": "="}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+_FRACTIONS = "½⅓⅔¼¾⅛"
+_LETTER = rf"(?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}{_FRACTIONS}ᵀ∂≥≤] )"
 _TOKEN = re.compile(
     rf"""
-      (?P<number> (?: [0-9]+ \.? [0-9]* | \. [0-9]+ ) (?: [eE] [-+]? [0-9]+ )? )
+      (?P<number> (?: [0-9]+ \.? [0-9]* | \. [0-9]+ ) (?: [eE] [-+]? [0-9]+ )?
+                | (?<![0-9]) [{_FRACTIONS}] )
     | (?P<raised> [{_RAISED}]+ )
-    | (?P<name>   (?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}] )+ )
-    | (?P<symbol> \*\* | [-+*/^(),=;] )
+    | (?P<name>   {_LETTER}+ (?: (?<=_) \{{ {_LETTER}+ (?: ,[ ]? {_LETTER}+ )* \}} )? )
+    | (?P<symbol> \*\* | [<>:]= | \.T (?!{_LETTER}) | [-+*/@^()\[\]{{}},=;<>≥≤'ᵀ∂] )
     | (?P<other>  \S )
     """,
     re.VERBOSE,
 )
 _ADVICE = {
-    "|": "write abs(x)",
+    "|": "write abs(x) or norm(x)",
+    "‖": "write norm(x)",
     "√": "write sqrt(x)",
-    "[": "use round brackets",
-    "{": "use round brackets",
+    "∑": "write sum(x)",
     ".": "write functions bare, as in exp(x)",
+    "\\": "write a/b and sigmoid(z) without LaTeX; a line that ends with an operator runs on",
 }
+
+
+class FormulaError(ValueError):
+    """Formula text that cannot be read or has no value."""
 
 
 class Token(NamedTuple):
     kind: str  # number, raised, name, symbol or end
-    text: str
+    text: str  # in its one plain spelling
     line: int
     column: int
-    source: str  # the whole line, as typed
+    source: str  # the whole line
+    typed: str
+    spaced: bool  # whether a space or a line break comes before it
 
-    def error(self, cause: str) -> "FormulaError":
+    def error(self, cause: str) -> FormulaError:
         """An error that shows the line, with a mark under this token."""
         start = max(0, self.column - 41)
         before = visible(self.source[start : self.column - 1].replace("\t", " "))
@@ -48,24 +70,34 @@ class Token(NamedTuple):
         )
 
 
-class FormulaError(ValueError):
-    """Formula text that cannot be read or has no value."""
-
-
 def statements(text: str) -> Iterator[list[Token]]:
-    """The tokens of each statement, closed by an end token."""
+    """The tokens of each statement, closed by an end token.
+
+    A statement runs on to the next line inside brackets, after an operator, and before an `=`.
+    """
     if len(text) > MOST_CHARACTERS:
-        raise FormulaError(f"the program is longer than {MOST_CHARACTERS:,} characters, the limit")
+        raise FormulaError(f"the text is longer than {MOST_CHARACTERS:,} characters, the limit")
+    tokens: list[Token] = []
+    depth = 0
     for number, source in enumerate(re.split(r"\r\n|[\r\n\u2028\u2029]", text), 1):
-        code = plain(source).partition("#")[0].rstrip()
-        tokens: list[Token] = []
-        for match in _TOKEN.finditer(code + ";"):
-            token = Token(match.lastgroup or "", match[0], number, match.start() + 1, source)
+        line = _tokens_of(source, number)
+        if tokens and line and not _runs_on(tokens[-1], depth, line):
+            yield _closed(tokens)
+            tokens, depth = [], 0
+        for token in line:
             if token.text != ";":
-                tokens.append(_checked(token))
+                tokens.append(token)
+                depth += (token.text in BRACKETS) - (token.text in BRACKETS.values())
             elif tokens:
                 yield [*tokens, token._replace(kind="end")]
-                tokens = []
+                tokens, depth = [], 0
+    if tokens:
+        yield _closed(tokens)
+
+
+def as_typed(tokens: Iterable[Token]) -> str:
+    """The tokens as the user wrote them, on one line."""
+    return "".join(" " * token.spaced + token.typed for token in tokens).lstrip()
 
 
 def plain(text: str) -> str:
@@ -74,7 +106,37 @@ def plain(text: str) -> str:
 
 
 def plain_name(text: str) -> str:
-    return unicodedata.normalize("NFC", plain(text).strip())
+    """One spelling for each name: `w_{1,2}` is `w_1_2`."""
+    return unicodedata.normalize(
+        "NFC", re.sub(r"[{}]", "", re.sub(", ?", "_", plain(text).strip()))
+    )
+
+
+def _tokens_of(source: str, line: int) -> list[Token]:
+    code = plain(source).partition("#")[0]
+    tokens = []
+    for match in _TOKEN.finditer(code):
+        start, end = match.span()
+        spaced = not start or code[start - 1].isspace()
+        kind = match.lastgroup or ""
+        token = Token(kind, match[0], line, start + 1, source, source[start:end], spaced)
+        tokens.append(_respelled(token))
+    return tokens
+
+
+def _runs_on(last: Token, depth: int, line: list[Token]) -> bool:
+    texts = [token.text for token in line]
+    if texts[0] == "=":
+        return True
+    own = texts[: texts.index(";")] if ";" in texts else texts
+    assigns = any(after == "=" and before != "axis" for before, after in pairwise(own))
+    return (depth > 0 or last.text in INFIX or last.text == "=") and not assigns
+
+
+def _closed(tokens: list[Token]) -> list[Token]:
+    last = tokens[-1]
+    column = last.column + len(last.typed)
+    return [*tokens, Token("end", "", last.line, column, last.source, "", False)]
 
 
 def _plain_character(character: str) -> str:
@@ -88,14 +150,21 @@ def _is_raised(character: str) -> bool:
     return unicodedata.decomposition(character).startswith("<super>")
 
 
-def _checked(token: Token) -> Token:
+def _respelled(token: Token) -> Token:
+    text = token.text
     if token.kind == "raised":
-        return token._replace(text=unicodedata.normalize("NFKC", token.text).replace("−", "-"))
-    if token.kind not in ("name", "other"):
+        return token._replace(text=unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if token.kind == "number":
+        return token._replace(text=repr(unicodedata.numeric(text))) if text in _FRACTIONS else token
+    if token.kind == "symbol":
+        return token._replace(text=_SPELLINGS[text]) if text in _SPELLINGS else token
+    if text.isascii() and text.isidentifier():
         return token
-    for offset, character in enumerate(token.text):
+    for offset, character in enumerate(text):
+        if offset and character in "{, }":  # of a subscript
+            continue
         if _is_raised(character) or not ("_" * bool(offset) + character).isidentifier():
             advice = "write a power with ^" if _is_raised(character) else _ADVICE.get(character)
             cause = f"{quoted(character)} is not arithmetic" + (f": {advice}" if advice else "")
             raise token._replace(column=token.column + offset).error(cause)
-    return token._replace(text=plain_name(token.text))
+    return token._replace(text=plain_name(text))

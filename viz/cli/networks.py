@@ -1,13 +1,15 @@
 """The graphs behind --net and --model."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 import nn
 from autograd import Value
-from autograd.formula.program import parse_setting
-from autograd.wording.text import quoted, suggestion
+from autograd.formula.reader import parse_setting
+from autograd.formula.shapes import shape_of, written
+from autograd.wording.text import counted, quoted, suggestion
 from nn.architecture import checked_sizes, count_parameters
 from nn.data.dataset import read_sample
 from nn.schema import Schema
@@ -19,28 +21,55 @@ MOST_PRODUCTS = 500_000  # parameters times samples
 def seeded(
     settings: Sequence[str],
     net: list[int],
-    activation: str,
+    activation: str | list[str],
     loss: str,
-    x: list[float] | None,
-    y: list[float] | None,
+    x: Sequence[list[float]],
+    y: Sequence[list[float]],
     batch_size: int,
     seed: int,
     expand: bool,
 ) -> Value:
     if len(net) < 2:
         raise ValueError("--net needs the input's size and at least one layer's, as in --net 2,1")
-    _check_size(checked_sizes(net[0], net[1:], MOST_PRODUCTS), batch_size)
-    for flag, given, size in ("--input", x, net[0]), ("--target", y, net[-1]):
-        if given and batch_size > 1:
-            raise ValueError(f"{flag} gives one sample, so it does not go with --batch-size")
-        if given and len(given) != size:
-            raise ValueError(f"{flag} needs {size} numbers for this network, got {len(given)}")
-    output = "linear" if LOSSES[loss].takes_logits else activation
-    model = nn.MLP(net[0], net[1:], activation, output, seed, fused=not expand)
+    samples = _count_samples(net, x, y, batch_size)
+    _check_size(checked_sizes(net[0], net[1:], MOST_PRODUCTS), samples)
+    hidden, output = _activations(activation, len(net) - 1, loss)
+    model = nn.MLP(net[0], net[1:], hidden, output, seed, fused=not expand)
     generator = np.random.default_rng([seed, 1])  # not the stream that drew the weights
-    X = generator.uniform(-1, 1, (batch_size, net[0])).round(2)
-    Y = generator.integers(net[-1], size=(batch_size, 1)) == np.arange(net[-1])
-    return nn.loss(_with_settings(model, settings), x or X, y or Y, loss)
+    X = generator.uniform(-1, 1, (samples, net[0])).round(2)
+    Y = generator.integers(net[-1], size=(samples, 1)) == np.arange(net[-1])
+    return nn.loss(_with_settings(model, settings, seed), list(x) or X, list(y) or Y, loss)
+
+
+def _count_samples(
+    net: list[int], x: Sequence[list[float]], y: Sequence[list[float]], batch_size: int
+) -> int:
+    if x and y and len(x) != len(y):
+        raise ValueError(f"each --input needs its --target: got {len(x)} and {len(y)}")
+    for flag, given, size in ("--input", x, net[0]), ("--target", y, net[-1]):
+        if given and batch_size not in (1, len(given)):
+            raise ValueError(
+                f"{flag} gives {counted(len(given), 'sample')}, "
+                f"so it does not go with --batch-size {batch_size}"
+            )
+        for sample in given:
+            if len(sample) != size:
+                raise ValueError(f"{flag} needs {size} numbers for this network, got {len(sample)}")
+    return len(x) or len(y) or batch_size
+
+
+def _activations(given: str | list[str], layers: int, loss: str) -> tuple[str | list[str], str]:
+    """Those of the hidden layers, and the output's."""
+    takes_logits = LOSSES[loss].takes_logits
+    if isinstance(given, str):
+        return given, "linear" if takes_logits else given
+    if takes_logits and len(given) == layers - 1:
+        return given, "linear"
+    if len(given) != layers:
+        raise ValueError(f"--activation needs one name, or {layers} for this network's layers")
+    if takes_logits and given[-1] != "linear":
+        raise ValueError(f"{loss} takes logits, so the last activation must be linear")
+    return given[:-1], given[-1]
 
 
 def trained(
@@ -73,12 +102,21 @@ def _check_size(sizes: list[int], samples: int) -> None:
         )
 
 
-def _with_settings(model: nn.MLP, settings: Sequence[str]) -> nn.MLP:
-    parameters = {parameter.label: parameter for parameter in model.parameters()}
-    for name, number in map(parse_setting, settings):
+def _with_settings(model: nn.MLP, settings: Sequence[str], seed: int = 0) -> nn.MLP:
+    """`w2_1_3=0.5` sets one parameter. `W2=[[...]]` and `b2=[...]` set a layer's."""
+    parameters = {parameter.label: [[parameter]] for parameter in model.parameters()}
+    for layer, neurons in enumerate(model.columns, 2):
+        parameters[f"W{layer}"] = [neuron.w for neuron in neurons]
+        parameters[f"b{layer}"] = [[neuron.b] for neuron in neurons]
+    for setting in settings:
+        name, (quantity, _) = parse_setting(setting, seed)
         if name not in parameters:
             raise ValueError(
                 f"the network has no parameter {quoted(name)}{suggestion(name, parameters)}"
             )
-        parameters[name].data = number
+        rows = parameters[name]
+        if (shape := (len(rows), len(rows[0]))) != shape_of(quantity):
+            raise ValueError(f"{name} is a {written(shape)}, got a {written(shape_of(quantity))}")
+        for parameter, number in zip(chain(*rows), np.ravel(quantity)):
+            parameter.data = number
     return model

@@ -5,20 +5,24 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from autograd import Trace, Value, trace
-from autograd.formula.program import Program, parse
+from autograd.formula.program import Program, Scope, parse
 from autograd.formula.tokens import MOST_CHARACTERS
 from autograd.wording.text import decoded
 from viz.cli import options
+from viz.output import check_outputs
 
 PROGRAM_HELP = """\
 PROGRAM is a file, - for standard input, or the text itself, such as
 "z = w*x + b; L = (sigmoid(z) - y)^2". The last line is the output, and NAME=VALUE sets an input."""
+
+_FILE_NAME = re.compile(r"[^=()*+^;@\n]*[^\W\d][^=()*+^;@\n]*\.(?!T$)[A-Za-z]\w*")
 
 _NETWORK_OPTIONS = [
     click.option(
@@ -29,9 +33,9 @@ _NETWORK_OPTIONS = [
     ),
     click.option(
         "--activation",
-        type=click.Choice(options.ACTIVATIONS),
+        type=options.Activations(),
         default="sigmoid",
-        help="With --net: of every layer.",
+        help="With --net: of every layer, or a list with one for each.",
     ),
     click.option(
         "--loss", type=click.Choice(options.LOSSES), default="half_sse", help="With --net."
@@ -40,15 +44,17 @@ _NETWORK_OPTIONS = [
         "--input",
         "x",
         type=options.Numbers(float),
+        multiple=True,
         metavar="X1,X2",
-        help="With --net: the sample's inputs.",
+        help="With --net: a sample's inputs. Repeat it for a batch.",
     ),
     click.option(
         "--target",
         "y",
         type=options.Numbers(float),
+        multiple=True,
         metavar="T1,T2",
-        help="With --net: the sample's targets.",
+        help="With --net: a sample's targets. Repeat it for a batch.",
     ),
     click.option(
         "--batch-size",
@@ -70,48 +76,99 @@ _NETWORK_OPTIONS = [
     options.decimal_comma,
     click.option("--expand", is_flag=True, help="Build each neuron from single * and + nodes."),
 ]
+_OF_PROGRAM = ["seed"]
 _OF_NET = ["net", "activation", "loss", "x", "y", "batch_size", "seed", "expand"]
 _OF_MODEL = ["model", "data", "row", "decimal_comma", "expand"]
+_OUTPUTS = ["output", "plot"]  # what commands call the files that they write
+_INPUTS = ["claims_file", "answers"]  # and the other files that they read
+
+Command = Callable[..., None]
 
 
-class Subject(NamedTuple):
-    trace: Trace
-    unused: list[str]  # inputs that the output does not depend on
+@dataclass(frozen=True)
+class Subject:
+    """The graph is built, and traced, when it is first asked for."""
+
+    program: Program | None  # None for a network
+    seed: int
+    _build: Callable[[], tuple[Value, Scope]]
+
+    @functools.cached_property
+    def _graph(self) -> tuple[Value, Scope]:
+        return self._build()
+
+    @property
+    def root(self) -> Value:
+        return self._graph[0]
+
+    @property
+    def inputs(self) -> Scope:
+        """A program's inputs, as Values and arrays of Values with two axes."""
+        return self._graph[1]
+
+    @property
+    def layouts(self) -> dict[str, tuple[int, ...]]:
+        """The shape in which each input was typed: a flat list has one axis."""
+        return self.program.layouts if self.program else {}
+
+    @functools.cached_property
+    def trace(self) -> Trace:
+        return trace(self.root)
+
+    @functools.cached_property
+    def unused(self) -> list[str]:
+        """The inputs that the output does not depend on."""
+        return self.program.unused() if self.program else []
 
 
-def takes_subject(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the arguments that choose a graph, and call it with that graph."""
+def takes_subject(command: Command, *, needs_values: bool = True) -> Command:
+    """Give a command the arguments that choose a graph, and call it with that Subject."""
 
     @functools.wraps(command)
     def with_subject(words: Sequence[str], **given: Any) -> None:
-        network = {name: given.pop(name) for name in dict.fromkeys(_OF_NET + _OF_MODEL)}
-        command(_subject(words, network), **given)
+        chosen = {name: given.pop(name) for name in dict.fromkeys(_OF_NET + _OF_MODEL)}
+        read = [*words[:1], chosen["model"], chosen["data"]]
+        for name in _INPUTS:
+            files = given.get(name)
+            read += files if isinstance(files, (list, tuple)) else [files]
+        check_outputs(map(given.get, _OUTPUTS), read)
+        command(_subject(words, chosen, needs_values), **given)
 
     for option in reversed(_NETWORK_OPTIONS):
         with_subject = option(with_subject)
     return click.argument("words", nargs=-1, metavar="PROGRAM [NAME=VALUE]...")(with_subject)
 
 
-def read_program(words: Sequence[str]) -> Program:
+def takes_subject_without_values(command: Command) -> Command:
+    """The same, for a command that shows no numbers: an input without a value is nan."""
+    return takes_subject(command, needs_values=False)
+
+
+def read_text(path: str) -> str:
+    """A file of formula text, or - for standard input."""
+    most = 4 * MOST_CHARACTERS + 4  # bytes enough to pass the limit, in any script
+    if path == "-":
+        return decoded(sys.stdin.buffer.read(most), "standard input")
+    with open(path, "rb") as file:
+        return decoded(file.read(most), path)
+
+
+def read_program(words: Sequence[str], seed: int = 0, needs_values: bool = True) -> Program:
     if not words:
         raise click.UsageError('give a program, such as "y = x^2" x=3')
     text, *settings = words
-    most = 4 * MOST_CHARACTERS + 4  # bytes enough to pass the limit, in any script
-    if text == "-":
-        text = decoded(sys.stdin.buffer.read(most), "standard input")
-    elif os.path.exists(text) and not os.path.isdir(text):
-        with open(text, "rb") as file:
-            text = decoded(file.read(most), text)
-    elif re.fullmatch(r"[^=()*+^;\n]*[^\W\d][^=()*+^;\n]*\.[A-Za-z]\w*", text[:500]):
+    if text == "-" or (os.path.exists(text) and not os.path.isdir(text)):
+        text = read_text(text)
+    elif _FILE_NAME.fullmatch(text[:500]):
         raise FileNotFoundError(f"there is no file {text}")
-    return parse(text.removeprefix(" "), settings)
+    return parse(text.removeprefix(" "), settings, seed=seed, needs_values=needs_values)
 
 
-def _subject(words: Sequence[str], network: dict[str, Any]) -> Subject:
-    allowed = _OF_NET if network["net"] else _OF_MODEL if network["model"] else []
+def _subject(words: Sequence[str], chosen: dict[str, Any], needs_values: bool) -> Subject:
+    allowed = _OF_NET if chosen["net"] else _OF_MODEL if chosen["model"] else _OF_PROGRAM
     context = click.get_current_context()
     for option in context.command.params:
-        stray = option.name in network and option.name not in allowed
+        stray = option.name in chosen and option.name not in allowed
         if stray and context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
             owner = "--net" if option.name in _OF_NET else "--model"
             clash = option.opts[0] == owner
@@ -120,13 +177,11 @@ def _subject(words: Sequence[str], network: dict[str, Any]) -> Subject:
                 if clash
                 else f"{option.opts[0]} goes with {owner}"
             )
-    inputs: dict[str, Value] = {}
-    if allowed:
-        from viz.cli import networks  # only now, so that a formula does not wait for nn
+    if allowed is _OF_PROGRAM:
+        program = read_program(words, chosen["seed"], needs_values)
+        return Subject(program, chosen["seed"], program.graph)
+    from viz.cli import networks  # only now, so that a formula does not wait for nn
 
-        build: Callable[..., Value] = networks.seeded if network["net"] else networks.trained
-        root = build(words, **{name: network[name] for name in allowed})
-    else:
-        root, inputs = read_program(words).graph()
-    recorded = trace(root)
-    return Subject(recorded, [name for name, x in inputs.items() if x not in recorded.records])
+    build: Callable[..., Value] = networks.seeded if chosen["net"] else networks.trained
+    root = build(words, **{name: chosen[name] for name in allowed})
+    return Subject(None, chosen["seed"], lambda: (root, {}))

@@ -6,9 +6,11 @@ from typing import Any
 
 from autograd.check.report import Report
 from autograd.check.verdict import check_holding
-from autograd.formula.parser import Statement, parse_statement
-from autograd.formula.program import CONSTANTS, Program, evaluate
+from autograd.formula.code import Statement, evaluate, names_in
+from autograd.formula.parser import Parser
+from autograd.formula.program import Program
 from autograd.formula.tokens import FormulaError, plain, statements
+from autograd.formula.vocabulary import Vocabulary
 from autograd.wording.text import quoted, suggestion
 
 _LEIBNIZ = re.compile(r"(?:^|(?<=[;\n]))\s*[d∂](\w+)\s*/\s*[d∂](?=\w+\s*=)")
@@ -16,9 +18,7 @@ _LEIBNIZ = re.compile(r"(?:^|(?<=[;\n]))\s*[d∂](\w+)\s*/\s*[d∂](?=\w+\s*=)")
 
 def check_claims(program: Program, texts: Iterable[str], tolerance: float, seed: int) -> Report:
     """Each claim is `name = formula` or `dL/dname = formula`, in any of the program's names."""
-    _, scope = program.run(program.inputs)
-    names = [name for name in scope if name not in CONSTANTS or name in program.inputs]
-    names += [line.name for line in program.body if line.name in CONSTANTS and line.name]
+    names = list(program.run(program.inputs)[1])
     claims: dict[str, Statement] = {}
     for text in texts:
         try:
@@ -39,7 +39,7 @@ def check_claims(program: Program, texts: Iterable[str], tolerance: float, seed:
 
     def formula(**at: Any) -> dict[str, Any]:
         scope = run(at)[1] | {name: at[name] for name in program.inputs}
-        return {name: evaluate(claim, scope) for name, claim in claims.items()}
+        return {name: evaluate(claim.code, scope) for name, claim in claims.items()}
 
     at = program.inputs | dict.fromkeys(nudged, 0.0)
     return check_holding(nudged, lambda **at: run(at)[0], formula, at, tolerance, seed)
@@ -52,13 +52,14 @@ def _parse(text: str, names: list[str], output: str | None) -> Iterable[tuple[st
         return re.sub(r"\S", " ", match[0])
 
     for tokens in statements(_LEIBNIZ.sub(blank, plain(text))):
-        claim = parse_statement(tokens)
-        if claim.name is None:
-            raise claim.start.error("say whose gradient this is: write name = ...")
-        used = [(n, token) for n, token in claim.code if isinstance(n, str) and n not in CONSTANTS]
-        for name, token in [(claim.name, claim.start), *used]:
+        if tokens[1].text != "=":
+            raise tokens[0].error("say whose gradient this is: write name = ...")
+        parser = Parser(tokens, Vocabulary(set(names)), 2)
+        claim = Statement(tokens[0].text, parser.expression(), tokens[0], (1, 1))
+        parser.finish()
+        for name, token in [(tokens[0].text, claim.start), *names_in(claim.code)]:
             if name not in names and name[0] == "d" and name[1:] in names:
                 raise token.error("a claim cannot use another derivative: write that one out")
             if name not in names:
                 raise token.error(f"the program has no {quoted(name)}{suggestion(name, names)}")
-        yield claim.name, claim
+        yield tokens[0].text, claim

@@ -47,7 +47,7 @@ def test_a_name_set_to_a_number_is_an_input():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x = 1\ny = 2x", 'line 2, column 6: "2x" needs an operator: write 2*x'),
+        ("x = 1\ny = 1/2x", 'line 2, column 8: "2x" needs an operator or brackets'),
         ("w = 0,5", "write 0.5"),
         ("x = 1; 2½", '"½" is not arithmetic'),
         ("x = 1; xn = 2; xⁿ", "write a power with ^"),

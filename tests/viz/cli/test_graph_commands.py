@@ -112,7 +112,7 @@ def test_an_inconclusive_check_does_not_pass(stepgrad):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["step", "y = 2x", "x=1"], "line 1, column 6"),
+        (["step", "y = 1/2x", "x=1"], "line 1, column 8"),
         (["step", "log(x)", "x=0"], "log(0) has no real value"),
         (["step", "missing.txt"], "there is no file missing.txt"),
         (["step"], "give a program"),

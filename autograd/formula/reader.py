@@ -1,0 +1,236 @@
+"""Reading a program line by line: which names are inputs, and whether each line can be computed."""
+
+import math
+from collections.abc import Collection, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograd.algebra.terms import SCALAR
+from autograd.arrays import array, holds_values
+from autograd.formula.code import (
+    MOST_WORK,
+    Code,
+    Instruction,
+    Meter,
+    Statement,
+    as_quantity,
+    evaluate,
+    names_in,
+)
+from autograd.formula.cursor import CANNOT_RUN_ON
+from autograd.formula.functions import function_named
+from autograd.formula.operations import Operation, Quantity, as_matrix
+from autograd.formula.parser import Parser
+from autograd.formula.shapes import shape_of, written
+from autograd.formula.tokens import FormulaError, Token, plain_name, statements
+from autograd.formula.vocabulary import Vocabulary, parameters_of
+from autograd.value import Value
+from autograd.wording.text import quoted, suggestion
+
+
+class Input(NamedTuple):
+    quantity: Quantity
+    layout: tuple[int, ...]  # its shape as it was typed: a flat list has one axis
+
+
+class Reader:
+    def __init__(self, text: str, given: Mapping[str, Input], seed: int, needs_values: bool):
+        self.lines = list(statements(text))
+        self.given, self.needs_values = given, needs_values
+        self.inputs: dict[str, Input] = {}
+        self.body: list[Statement] = []
+        self.shapes = {name: shape_of(x.quantity) for name, x in given.items()}
+        assigned = {tokens[0].text for tokens in self.lines if _head_length(tokens)}
+        values = {name: x.quantity for name, x in given.items()}
+        self.vocabulary = Vocabulary(assigned | set(given), seed, values)
+        self._meter = Meter(sum(math.prod(s) for s in self.shapes.values() if s != SCALAR))
+        self._used: set[str] = set()
+        self._unread: set[str | None] = set()  # names whose latest value nothing has used
+        self._valueless: list[Token] = []
+        self._bare = {
+            token.text
+            for line in self.lines
+            for token, after in pairwise(line)
+            if after.text not in ("(", "'")
+        }
+
+    def read(self) -> None:
+        if not self.lines:
+            raise FormulaError("the program is empty: write something like y = w*x + b")
+        for above, tokens in pairwise([[], *self.lines]):
+            self._read_line(tokens, above)
+        self._used |= self.vocabulary.sizes
+        for name in self.given:
+            if name not in self._used and name not in self.inputs:
+                advice = suggestion(name, self._used | set(self.inputs))
+                raise FormulaError(
+                    f"{quoted(name)} is set, but the program does not use it{advice}"
+                )
+        self.inputs |= self.given
+        if self._valueless and self._is_about_matrices():
+            token = self._valueless[0]
+            raise token.error(
+                f"{quoted(token.text)} has no value, so its shape is not known: "
+                f"set it, as in {token.text[:40]}=random(3,2)"
+            )
+        if (output := self.body[-1]).shape != SCALAR:
+            raise output.start.error(
+                f"the output must be one number, and this is a {written(output.shape)}: "
+                "end with a loss, a sum(...) or one entry"
+            )
+
+    def _read_line(self, tokens: list[Token], above: list[Token]) -> None:
+        start, is_last = tokens[0], tokens is self.lines[-1]
+        name = start.text if _head_length(tokens) else None
+        code = _formula(tokens, self.vocabulary)
+        if name and parameters_of(tokens) and not (is_last or name in self._bare):
+            return  # f(x, y) = ... is only called, and has no value of its own
+        for used, token in names_in(code):
+            if used not in self.shapes:
+                self._without_value(used, token)
+            self._used.add(used)
+            self._unread.discard(used)
+        line = Statement(name, code, start, self._meter.shape(code, self.shapes))
+        if name is None:
+            self._check_bare(tokens, above)
+            self.body.append(line)
+        elif any(names_in(code)):
+            self._computes(name, line)
+        else:
+            self._sets(name, line)
+            if is_last:
+                self.body.append(
+                    Statement(None, [Instruction(name, start)], start, self.shapes[name])
+                )
+        self._unread.add(name)
+
+    def _computes(self, name: str, line: Statement) -> None:
+        if name in self.given and name not in self._used and name not in self.inputs:
+            raise line.start.error(f"{quoted(name)} is computed here, so it cannot be set")
+        self.body.append(line)
+        self.shapes[name] = line.shape
+        self.vocabulary.inputs.pop(name, None)
+
+    def _sets(self, name: str, line: Statement) -> None:
+        if name in self.inputs or (name in self.shapes and name not in self.given):
+            raise line.start.error(f"{quoted(name)} already has a value: give this a new name")
+        self.inputs[name] = _constant(line.code)
+        self.shapes.setdefault(name, line.shape)
+        self.vocabulary.inputs.setdefault(name, self.inputs[name].quantity)
+
+    def _without_value(self, name: str, token: Token) -> None:
+        is_later = name in self.vocabulary.names
+        if self.needs_values or function_named(name) or (is_later and not self._is_updated(name)):
+            if is_later:
+                raise token.error(f"{quoted(name)} is used before it has a value")
+            raise token.error(no_value(name, self.shapes))
+        self._valueless.append(token)
+        self.inputs[name], self.shapes[name] = Input(math.nan, ()), SCALAR
+
+    def _is_updated(self, name: str) -> bool:
+        """Whether it is first assigned from itself, as in h = tanh(w*h), and so is an input."""
+        first = next(line for line in self.lines if line[0].text == name and _head_length(line))
+        return any(token.text == name for token in first[1:])
+
+    def _is_about_matrices(self) -> bool:
+        steps = (step.action for line in self.body for step in line.code)
+        return any(shape != SCALAR for shape in self.shapes.values()) or any(
+            isinstance(action, Operation) and action.is_for_matrices for action in steps
+        )
+
+    def _check_bare(self, tokens: list[Token], above: list[Token]) -> None:
+        """Only the output may go without a name, and it must not be the tail of the line above."""
+        start = tokens[0]
+        if start.text in ("+", "-") and above and above[-1].line < start.line:
+            computed = self.body[-1].name if self.body else None
+            hangs = _indent(start) > _indent(above[0]) and tokens[1].spaced
+            would_be_lost = computed is not None and computed in self._unread
+            if would_be_lost or (hangs and above[0].text in self._unread | {computed}):
+                raise start.error(CANNOT_RUN_ON.format(start.text))
+        if tokens is not self.lines[-1]:
+            raise start.error("this result has no name: write name = ...")
+
+
+def parse_setting(text: str, seed: int = 0) -> tuple[str, Input]:
+    try:
+        lines = list(statements(text))
+        if len(lines) == 1 and _head_length(lines[0]) == 2:
+            code = _formula(lines[0], Vocabulary(set(), seed))
+            for name, token in names_in(code):
+                raise token.error(no_value(name, ()))
+            Meter().shape(code, {})
+            return lines[0][0].text, _constant(code)
+    except FormulaError as error:
+        raise FormulaError(f"in the setting {quoted(text)}, {error}") from None
+    raise FormulaError(f"expected name=value, got {quoted(text)}; put the program in quotes")
+
+
+def given_input(name: str, x: Any) -> tuple[str, Input]:
+    """An input that comes from Python."""
+    if isinstance(x, Value):
+        return plain_name(name), Input(x, ())
+    try:
+        layout = np.shape(x)
+        if len(layout) > 2 or not 0 < math.prod(layout) <= MOST_WORK:
+            raise ValueError(f"its shape is {layout}, and the limit is {MOST_WORK:,} entries")
+        if isinstance(x, np.ndarray) and holds_values(x):
+            matrix = x
+        else:
+            matrix = array(x) if holds_values(x) else np.array(array(x).data)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must be a number, a list or a matrix: {error}") from None
+    if len(layout) < 2:
+        matrix = matrix.reshape(as_matrix(layout))
+    return plain_name(name), Input(as_quantity(matrix), layout)
+
+
+def no_value(name: str, known: Collection[str]) -> str:
+    if function_named(name):
+        return f"{name} has no value; if the function is meant, write {name}(...)"
+    return f"{quoted(name)} has no value (set it with {name[:40]}=1){name_hint(name, known)}"
+
+
+def name_hint(name: str, known: Collection[str]) -> str:
+    """`wx` is more likely a product than a misspelt `w`."""
+    for cut in range(1, min(len(name), 40)):
+        if name[:cut] in known and name[cut:] in known:
+            return f"; for a product, write {name[:cut]}*{name[cut:]}"
+    return suggestion(name, sorted(known))
+
+
+def _head_length(tokens: list[Token]) -> int:
+    """How many tokens `name =` or `f(x, y) =` takes; 0 if the statement has neither."""
+    if parameters := parameters_of(tokens):
+        return 2 * len(parameters) + 3
+    return 2 if tokens[0].kind == "name" and tokens[1].text == "=" else 0
+
+
+def _formula(tokens: list[Token], vocabulary: Vocabulary) -> Code:
+    head, parameters = _head_length(tokens), parameters_of(tokens)
+    vocabulary.assigning = tokens[0].text if head else ""
+    only_here = set(parameters) - vocabulary.names
+    vocabulary.names |= only_here
+    parser = Parser(tokens, vocabulary, head)
+    code = parser.expression()
+    parser.finish()
+    vocabulary.names -= only_here
+    if parameters:
+        vocabulary.define(tokens[0], parameters, code)
+    return code
+
+
+def _constant(code: Code) -> Input:
+    quantity = evaluate(code, {})
+    shape = shape_of(quantity)
+    layouts = [step.action.layout for step in code if isinstance(step.action, Operation)]
+    if shape == SCALAR:
+        return Input(quantity, layouts[-1] if layouts else ())
+    is_flat = shape[1] == 1 and {len(layout) for layout in layouts} - {0} == {1}
+    return Input(quantity, shape[:1] if is_flat else shape)
+
+
+def _indent(token: Token) -> int:
+    source = token.source.expandtabs()
+    return len(source) - len(source.lstrip())
