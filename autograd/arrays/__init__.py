@@ -1,6 +1,6 @@
 """Arrays of Values, on which NumPy code runs, and the table of matrix rules."""
 
-from autograd.arrays import dispatch as dispatch
+from autograd.arrays import arithmetic, moves  # noqa: F401  (they fill in `IMPLEMENTED`)
 from autograd.arrays.entries import holds_values
 from autograd.arrays.names import array, entry_name, label
 from autograd.arrays.origin import Origin, origin_of

@@ -79,6 +79,7 @@ COMPARISONS: dict[Callable[..., Any], Callable[..., Any]] = {
     np.argmax: partial(_arg_extreme, np.argmax),
     np.argmin: partial(_arg_extreme, np.argmin),
     np.argsort: argsort,
+    np.argpartition: lambda x, kth, axis=-1: argsort(x, axis),
     np.any: _of_truths(np.any),
     np.all: _of_truths(np.all),
     np.nonzero: _of_truths(np.nonzero),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograd.arrays.meter import charge
 from autograd.op import Op
 from autograd.value import Constant, Value, record
 
@@ -13,15 +14,35 @@ Entries = NDArray[Any]  # of Values
 Axis = int | tuple[int, ...] | None
 
 
-def entries_of(x: Any) -> Entries:
-    """Anything that NumPy takes as an array, as Values. A plain number becomes a Constant.
+def objects(x: Any) -> NDArray[Any]:
+    """A plain array of whatever x holds. One that holds objects already is not copied."""
+    return np.asarray(x, dtype=object)
 
-    An array that holds objects already is not copied, so that a view of it stays a view.
-    """
-    entries = np.asarray(x, dtype=object)
-    if all(issubclass(kind, Value) for kind in set(map(type, entries.flat))):
-        return entries
-    return each(lambda entry: entry if isinstance(entry, Value) else Constant(entry), entries)
+
+def entries_of(x: Any) -> Entries:
+    """Anything that NumPy takes as an array, as Values. A plain number becomes a Constant."""
+    if isinstance(x, np.ndarray) and x.dtype != object:
+        charge(x.size, 0)
+    given = objects(x)
+    return given if _all_values(given) else each(_as_value, given)
+
+
+def mended(x: NDArray[Any]) -> Entries:
+    """Make Constants, in place, of the plain numbers that NumPy left among the Values."""
+    if not _all_values(x):
+        writeable, x.flags.writeable = x.flags.writeable, True  # a broadcast view is read-only
+        x[...] = each(_as_value, x)
+        x.flags.writeable = writeable
+    return x
+
+
+def _all_values(x: NDArray[Any]) -> bool:
+    return all(issubclass(kind, Value) for kind in set(map(type, x.flat)))
+
+
+def _as_value(entry: Any) -> Value:
+    entry = entry[()] if isinstance(entry, np.ndarray) else entry  # a list may hold 0-d arrays
+    return entry if isinstance(entry, Value) else Constant(entry)
 
 
 def holds_values(x: Any) -> bool:
@@ -39,6 +60,8 @@ def each(function: Callable[..., Any], *arrays: Entries) -> Entries:
 
 
 def entrywise(op: Op, *arrays: Entries) -> Entries:
+    nodes = np.broadcast(*arrays).size
+    charge(nodes, nodes * len(arrays))
     return each(lambda *inputs: record(op, inputs), *arrays)
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from autograd.arrays.entries import each, holds_values
+from autograd.arrays.entries import each, holds_values, objects
+from autograd.arrays.meter import charge
 from autograd.arrays.origin import Origin, origin_of
 from autograd.arrays.values import Array, as_array
 from autograd.value import Constant, Value
@@ -16,9 +17,8 @@ def array(data: Any, label: str = "") -> Array:
 
     Values among the data stay the nodes that they are.
     """
-    given = np.asarray(data, dtype=object)
-    if any(isinstance(entry, (list, tuple)) or np.ndim(entry) for entry in _not_numbers(given)):
-        raise ValueError("the rows of an array must all have the same length")
+    charge(getattr(data, "size", 0), 0)
+    given = objects(data)
     entries = each(_as_input, given)
     origin = Origin(None, (), entries.shape, tuple(entries.flat))
     for entry, source in zip(entries.flat, given.flat):
@@ -29,12 +29,10 @@ def array(data: Any, label: str = "") -> Array:
     return as_array(origin)
 
 
-def _not_numbers(given: Any) -> list[Any]:
-    return [entry for entry in given.flat if not isinstance(entry, (float, int, Value))]
-
-
 def _as_input(entry: Any) -> Value:
-    entry = entry.item() if isinstance(entry, np.ndarray) else entry
+    entry = entry[()] if isinstance(entry, np.ndarray) else entry
+    if isinstance(entry, (list, tuple, np.ndarray)):
+        raise ValueError("the rows of an array must all have the same length")
     return entry if isinstance(entry, Value) else Value(entry)
 
 

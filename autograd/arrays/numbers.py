@@ -1,73 +1,98 @@
 """What `x.data` and `x.grad` give: floats, which can be written back into the Values."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from autograd.arrays.entries import Entries, holds_values
+from autograd.floats import real
+
+
+@dataclass(frozen=True)
+class _Reading:
+    attribute: str
+    values: Entries  # flat
+    floats: NDArray[np.float64]  # one for each Value
+
+    def positions(self, view: NDArray[Any]) -> NDArray[np.int64]:
+        """Which of the floats a view shows: the same view, of their positions."""
+        offset = view.ctypes.data - self.floats.ctypes.data
+        every = np.arange(self.floats.size, dtype=np.int64)
+        return np.ndarray(view.shape, np.int64, every, offset, view.strides)
 
 
 class Numbers(np.ndarray[Any, np.dtype[np.float64]]):
     """One attribute of each Value, as it was when it was read.
 
-    A write such as `W.grad[0] = 0` goes on to the Values, where a plain copy would lose it.
-    Whatever is computed from it is a plain array.
+    A plain copy would swallow a write such as `W.grad[0] = 0`. Here an assignment or an in-place
+    operator goes on to the Values, and to any other way of writing the array is read-only.
     """
 
-    _values: Entries | None = None  # None in a copy, which is no longer tied to them
-    _attribute = ""
+    _reading: _Reading | None = None
 
-    def _tied(self, view: Any, values: Entries | None) -> Any:
-        if not isinstance(view, np.ndarray):
-            return view
-        if values is None or not np.may_share_memory(view, self):
-            return np.asarray(view)
-        view = view.view(Numbers)
-        view._values, view._attribute = values, self._attribute
-        return view
-
-    def __getitem__(self, index: Any) -> Any:
-        values = None if self._values is None else self._values[index]
-        return self._tied(np.asarray(self)[index], values)
+    def __array_finalize__(self, source: Any) -> None:
+        reading = getattr(source, "_reading", None)
+        if reading and np.may_share_memory(np.asarray(self), reading.floats):
+            self._reading = reading
 
     def __setitem__(self, index: Any, numbers: Any) -> None:
-        plain = np.asarray(self)
-        plain[index] = numbers
-        if self._values is not None:
-            write(np.asarray(self._values[index]), self._attribute, plain[index])
+        if not (reading := self._reading):
+            np.asarray(self)[index] = numbers
+            return
+        at = np.asarray(reading.positions(self)[index])
+        reading.floats[at] = _floats(numbers, reading.attribute)
+        write(reading.values[at.ravel()], reading.attribute, reading.floats[at.ravel()])
 
     def fill(self, number: Any) -> None:
         self[...] = number
 
     def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
-        targets = options.get("out", ())
-        if targets:
-            options["out"] = tuple(map(_untied, targets))
-        result = getattr(ufunc, method)(*map(_untied, operands), **options)
-        for target in operands[:1] if method == "at" else targets:
-            if isinstance(target, Numbers):
-                target[...] = target
-        return targets[0] if len(targets) == 1 else result
+        """Compute on plain arrays, into copies of the targets, and then assign those."""
+        targets = operands[:1] if method == "at" else options.get("out", ())
+        copies = tuple(np.array(x) if isinstance(x, Numbers) else x for x in targets)
+        plain = [np.asarray(x) if isinstance(x, Numbers) else x for x in operands]
+        if method == "at":
+            plain[:1] = copies
+        elif targets:
+            options["out"] = copies
+        result = getattr(ufunc, method)(*plain, **options)
+        for target, copy in zip(targets, copies):
+            if target is not copy:
+                target[...] = copy
+        return targets[0] if len(options.get("out", ())) == 1 else result
+
+    def copy(self, order: Any = "C") -> Any:
+        return np.array(self, order=order)
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
 
 
-def _untied(x: Any) -> Any:
-    return np.asarray(x) if isinstance(x, Numbers) else x
-
-
 def read(values: Entries, attribute: str) -> NDArray[np.float64]:
-    found = [getattr(value, attribute) for value in values.flat]
-    numbers = np.array(found, dtype=float).reshape(values.shape).view(Numbers)
-    numbers._values, numbers._attribute = values, attribute
+    floats = np.array([getattr(value, attribute) for value in values.flat], dtype=float)
+    numbers = floats.reshape(values.shape).view(Numbers)
+    numbers._reading = _Reading(attribute, values.flatten(), floats)
+    numbers.flags.writeable = False
     return numbers
 
 
 def write(values: Entries, attribute: str, numbers: Any) -> None:
-    if holds_values(numbers):
-        raise TypeError(f".{attribute} takes plain numbers, got Values: write x.data to give those")
-    spread = np.broadcast_to(np.asarray(numbers, dtype=float), values.shape)
+    floats = _floats(numbers, attribute)
+    try:
+        spread = np.broadcast_to(floats, values.shape)
+    except ValueError:
+        shapes = f"shape {values.shape}, got {floats.shape}"
+        raise ValueError(f".{attribute} needs one number or an array of {shapes}") from None
     for value, number in zip(values.flat, spread.ravel().tolist()):
         setattr(value, attribute, number)
+
+
+def _floats(numbers: Any, attribute: str) -> NDArray[np.float64]:
+    given = np.asarray(numbers)
+    if given.dtype.kind in "biuf":
+        return given.astype(float)
+    if holds_values(given):
+        raise TypeError(f".{attribute} takes plain numbers, got Values: write x.data for theirs")
+    return np.reshape([real(number) for number in given.flat], given.shape)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from autograd.arrays.entries import Entries, entries_of, holds_values, mended
 from autograd.value import Value
 
 
@@ -33,3 +37,43 @@ class Origin:
 def origin_of(node: Value) -> Origin | None:
     """The array operation that made this node, or the input array that it belongs to."""
     return node.place if isinstance(node.place, Origin) else None
+
+
+def recorded(
+    operation: Callable[..., Any],
+    operands: Iterable[Any],
+    options: Mapping[str, Any],
+    result: Entries,
+) -> Origin:
+    kept = tuple(map(_operand, operands))  # first, because it mends the entries that views show
+    settings = {name: _copied(option) for name, option in options.items()}
+    return Origin(operation, kept, result.shape, tuple(mended(result).flat), settings)
+
+
+def gathered(entries: Entries) -> Origin:
+    """The Origin of entries that came together by hand, or by a write.
+
+    If they are all that one operation made, in order, as after `Z += b`, it is that one's.
+    """
+    found = tuple(entries.flat)
+    maker = origin_of(found[0]) if found else None
+    if maker and maker.shape == entries.shape and all(map(operator.is_, maker.entries, found)):
+        return maker
+    return Origin(None, (), entries.shape, found)
+
+
+def _operand(x: Any) -> Any:
+    if isinstance(x, Value):
+        return x
+    if isinstance(origin := getattr(x, "origin", None), Origin):
+        return origin
+    if holds_values(x):
+        return gathered(entries_of(x))
+    return np.array(x, dtype=float) if np.ndim(x) else float(x)
+
+
+def _copied(option: Any) -> Any:
+    """An index that is shuffled later must not change what was recorded."""
+    if isinstance(option, (tuple, list)):
+        return (list if isinstance(option, list) else tuple)(map(_copied, option))
+    return np.array(option) if isinstance(option, np.ndarray) else option

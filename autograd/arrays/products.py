@@ -10,6 +10,7 @@ import numpy as np
 
 from autograd import ops
 from autograd.arrays.entries import Entries, each, entrywise, lanes
+from autograd.arrays.meter import charge
 from autograd.value import Constant, Value, record
 
 
@@ -24,6 +25,8 @@ def matmul(a: Entries, b: Entries) -> Entries:
     rows, columns = lanes(a, -1), lanes(b, down)
     if a.ndim > 1 and b.ndim > 1:
         rows, columns = rows[..., :, None], columns[..., None, :]
+    nodes = np.broadcast(rows, columns).size
+    charge(nodes, nodes * 2 * a.shape[-1])
     return each(_dot, rows, columns)
 
 
@@ -37,6 +40,8 @@ def _dot(row: tuple[Value, ...], column: tuple[Value, ...]) -> Value:
 
 def contracted(function: Callable[..., Any], *arrays: Entries) -> Entries:
     """Any sum of products, such as `einsum`. NumPy runs it on stand-ins, to show the terms."""
+    terms = function(*[np.ones(x.shape) for x in arrays])  # how many each entry has
+    charge(np.size(terms), int(np.sum(terms)) * len(arrays))
     found = function(*[each(lambda entry: _Terms((entry,)), x) for x in arrays])
     return each(_node_of, np.asarray(found, dtype=object))
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from autograd import ops
-from autograd.arrays.entries import Axis, Entries, each, lanes
+from autograd.arrays.entries import Axis, Entries, each, entrywise, lanes
+from autograd.arrays.meter import charge
 from autograd.op import Op
 from autograd.value import Constant, Value, record
 
@@ -20,31 +21,33 @@ def reduced(op: Op, x: Entries, axis: Axis = None, keepdims: bool = False) -> En
             return Constant(0.0)
         raise ValueError(f"the {op.name} of no entries has no value: the shape is {x.shape}")
 
-    return each(of_lane, lanes(x, axis, keepdims))
+    gathered = lanes(x, axis, keepdims)
+    charge(gathered.size, x.size)
+    return each(of_lane, gathered)
 
 
 def prod(x: Entries, axis: Axis = None, keepdims: bool = False) -> Entries:
+    charge(x.size, 2 * x.size)
     return each(
         lambda lane: reduce(ops.mul, lane) if lane else Constant(1.0), lanes(x, axis, keepdims)
     )
 
 
-def trace(x: Entries, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Entries:
-    return reduced(ops.total, x.diagonal(offset, axis1, axis2), -1)
-
-
 def cumsum(x: Entries, axis: int | None = None) -> Entries:
+    charge(x.size, 2 * x.size)
     return np.cumsum(x, axis)
 
 
 def cumprod(x: Entries, axis: int | None = None) -> Entries:
+    charge(x.size, 2 * x.size)
     return np.cumprod(x, axis)
 
 
 def softmax(x: Entries, axis: Axis = 0) -> Entries:
     # exp(x - logsumexp(x)) is the answer already, but beside 1e16 the logarithm rounds away.
-    powers = each(ops.exp, each(ops.sub, x, reduced(ops.logsumexp, x, axis, keepdims=True)))
-    return each(ops.div, powers, reduced(ops.total, powers, axis, keepdims=True))
+    shift = reduced(ops.logsumexp, x, axis, keepdims=True)
+    powers = entrywise(ops.exp, entrywise(ops.sub, x, shift))
+    return entrywise(ops.div, powers, reduced(ops.total, powers, axis, keepdims=True))
 
 
 REDUCTIONS: dict[Callable[..., Any], Callable[..., Entries]] = {
@@ -52,9 +55,7 @@ REDUCTIONS: dict[Callable[..., Any], Callable[..., Entries]] = {
     np.mean: partial(reduced, ops.mean),
     np.max: partial(reduced, ops.largest),
     np.min: partial(reduced, ops.smallest),
-    np.linalg.norm: partial(reduced, ops.norm),
     np.prod: prod,
-    np.trace: trace,
     np.cumsum: cumsum,
     np.cumprod: cumprod,
 }

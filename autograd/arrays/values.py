@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograd import ops
-from autograd.arrays import numbers
-from autograd.arrays.entries import Entries, entries_of, entrywise, holds_values
-from autograd.arrays.origin import Origin, origin_of
+from autograd.arrays import numbers, ufunc_methods
+from autograd.arrays.entries import Entries, entries_of, entrywise, holds_values, mended, objects
+from autograd.arrays.origin import Origin, gathered, recorded
+from autograd.arrays.refusals import keeps_values, unsupported
 from autograd.op import Op
 from autograd.value import Value
 
-# `dispatch.py` says here how each of NumPy's functions is run. It needs this class to do so.
-HANDLERS: dict[str, Callable[..., Any]] = {}
+# What runs in place of each of NumPy's functions. `arithmetic.py` and `moves.py` fill it in.
+IMPLEMENTED: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def _method(function: Callable[..., Any]) -> Any:
@@ -40,7 +41,7 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         """How the array was made. A write, through whichever view, makes that out of date."""
         known = self._origin
         if known is None or known.shape != self.shape or self._seen != self.tobytes():
-            known = self._remember(_gathered(entries_of(self)))
+            known = self._remember(gathered(mended(objects(self))))
         return known
 
     def _remember(self, origin: Origin) -> Origin:
@@ -53,19 +54,19 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
 
     @property  # type: ignore[override]
     def data(self) -> NDArray[np.float64]:
-        return numbers.read(entries_of(self).copy(), "data")
+        return numbers.read(mended(objects(self)), "data")
 
     @data.setter
     def data(self, new: Any) -> None:
-        numbers.write(entries_of(self), "data", new)
+        numbers.write(mended(objects(self)), "data", new)
 
     @property
     def grad(self) -> NDArray[np.float64]:
-        return numbers.read(entries_of(self).copy(), "grad")
+        return numbers.read(mended(objects(self)), "grad")
 
     @grad.setter
     def grad(self, new: Any) -> None:
-        numbers.write(entries_of(self), "grad", new)
+        numbers.write(mended(objects(self)), "grad", new)
 
     def backward(self) -> None:
         only_entry(self).backward()
@@ -74,19 +75,31 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         return computed(op, partial(entrywise, op), operands)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
-        return HANDLERS["ufunc"](ufunc, method, operands, options)
+        if ufunc in IMPLEMENTED:
+            return ufunc_methods.call(ufunc, IMPLEMENTED[ufunc], method, operands, options)
+        if ufunc.types == ["O" * ufunc.nin + "->O"] and method == "__call__" and not options:
+            return as_array(ufunc(*map(objects, operands)))  # `np.vectorize` of a Python function
+        raise unsupported(f"np.{ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        return HANDLERS["function"](function, args, options)
+        if function not in IMPLEMENTED:
+            raise unsupported(numpy_name(function))
+        return IMPLEMENTED[function](*args, **options)
 
     def __getitem__(self, index: Any) -> Any:
-        found = np.asarray(self)[index]
-        if not isinstance(found, np.ndarray):
-            return found
-        return moved(operator.getitem, found, [self], {"index": index})
+        found = objects(self)[index]
+        if isinstance(found, np.ndarray):
+            return moved(operator.getitem, found, [self], {"index": index})
+        return found if isinstance(found, Value) else mended(objects(self))[index]
 
     def __setitem__(self, index: Any, new: Any) -> None:
-        np.asarray(self)[index] = entries_of(new)[()]
+        entries, given = objects(self), entries_of(new)
+        if isinstance(entries[index], np.ndarray):
+            entries[index] = given
+        elif given.size == 1:
+            entries[index] = given.item()
+        else:  # NumPy would store the whole array as one entry
+            raise ValueError(f"one entry cannot be set to an array of shape {given.shape}")
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -109,7 +122,8 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         return np.reshape(self, shape[0] if len(shape) == 1 else shape, **options)
 
     def flatten(self, order: Any = "C") -> Any:
-        return moved(np.reshape, np.asarray(self).flatten(order), [self], flat_options(self, order))
+        flat: Any = np.ravel(self, order)
+        return _shown(objects(flat).copy(), flat.origin)
 
     def copy(self, order: Any = "C") -> Any:
         """New nodes, whose numbers can change apart from these. Gradients pass through them."""
@@ -121,11 +135,8 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         """Values stand for floats already, so they stay in the graph."""
         if np.dtype(dtype).kind == "b":
             return self != 0
-        if np.dtype(dtype).kind not in "fO":
-            raise TypeError(
-                f"astype({np.dtype(dtype).name}) would lose the gradient: "
-                "write x.data.astype(...) to leave the graph on purpose"
-            )
+        if not keeps_values(dtype):
+            raise unsupported(f"astype({np.dtype(dtype).name})")
         return self.copy() if options.get("copy", True) else self
 
     sum, mean, prod = _method(np.sum), _method(np.mean), _method(np.prod)
@@ -153,9 +164,8 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         return f"Array({np.array2string(self.data, separator=', ', prefix='Array(')}{label})"
 
 
-def flat_options(x: Any, order: str = "C") -> dict[str, Any]:
-    """Flattening is recorded as the reshape that it is."""
-    return {"shape": (np.size(x),)} | ({} if order == "C" else {"order": order})
+def numpy_name(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}".replace("numpy", "np", 1)
 
 
 def only_entry(x: Any) -> Value:
@@ -188,8 +198,8 @@ def computed(
     """Run `compute` on the operands' entries, and remember it as that operation."""
     operands = list(operands)
     given = [entries_of(x) for x in operands]
-    result = entries_of(compute(*given))
-    origin = _recorded(operation, result, operands, options or {})
+    result = objects(compute(*given))
+    origin = recorded(operation, operands, options or {}, result)
     passed_on = set() if isinstance(operation, Op) else {v for x in given for v in x.flat}
     for entry in origin.entries:
         if entry not in passed_on:
@@ -199,47 +209,14 @@ def computed(
 
 def moved(
     operation: Callable[..., Any], result: Any, operands: Iterable[Any], options: Mapping[str, Any]
-) -> Array:
+) -> Any:
     """Remember an operation that made no node, but only picked or rearranged entries."""
-    entries = entries_of(result)
-    return _shown(entries, _recorded(operation, entries, operands, options))
+    if not isinstance(result, np.ndarray):  # one entry, as `np.take(x, 0)` gives
+        return entries_of(result).item()
+    return _shown(result, recorded(operation, operands, options, result))
 
 
 def _shown(entries: Entries, origin: Origin) -> Array:
     shown = entries.view(Array)
     shown._remember(origin)
     return shown
-
-
-def _recorded(
-    operation: Callable[..., Any],
-    result: Entries,
-    operands: Iterable[Any],
-    options: Mapping[str, Any],
-) -> Origin:
-    kept = {name: _frozen(option) for name, option in options.items()}
-    return Origin(operation, tuple(map(_operand, operands)), result.shape, tuple(result.flat), kept)
-
-
-def _operand(x: Any) -> Any:
-    if isinstance(x, Value):
-        return x
-    if isinstance(x, Array) or holds_values(x):
-        return as_array(x).origin
-    return np.array(x, dtype=float) if np.ndim(x) else float(x)
-
-
-def _frozen(option: Any) -> Any:
-    """An index that is shuffled later must not change what was recorded."""
-    if isinstance(option, (tuple, list)):
-        return (list if isinstance(option, list) else tuple)(map(_frozen, option))
-    return np.array(option) if isinstance(option, np.ndarray) else option
-
-
-def _gathered(entries: Entries) -> Origin:
-    """Entries that came together by hand. After `Z += b` they are just what one operation made."""
-    found = tuple(entries.flat)
-    maker = origin_of(found[0]) if found else None
-    if maker and maker.shape == entries.shape and all(map(operator.is_, maker.entries, found)):
-        return maker
-    return Origin(None, (), entries.shape, found)
