@@ -22,7 +22,7 @@ class Dataset:
     features: list[str]
     target: str
     classes: list[str] | None
-    X: Array  # in the table's units
+    X: Array  # in the table's units, as floats or bytes
     y: Array  # class numbers, or numbers in the table's units
 
     def split(self, fraction: float, seed: int) -> tuple[Array, Array]:
@@ -111,9 +111,13 @@ def read_sample(
 
 
 def _matrix(table: Table, names: Sequence[str], mark: str, *, can_ignore: bool = False) -> Array:
-    X = np.empty((len(table), len(names)))
+    """Bytes while all numbers fit in one, as pixels do: floats would take four times the file."""
+    X: Array = np.zeros((len(table), len(names)), np.uint8)
     for j, name in enumerate(names):
-        X[:, j] = numbers(table, name, mark, can_ignore=can_ignore)
+        column = numbers(table, name, mark, can_ignore=can_ignore)
+        if not np.array_equal(column, np.floor(column.clip(0, 255))):
+            X = X.astype(float, copy=False)
+        X[:, j] = column
     return X
 
 

@@ -35,7 +35,7 @@ class Experiment:
         self.net.schema = self.schema
 
     def batch(self, rows: Array) -> tuple[Array, Array]:
-        X = self.data.X.take(rows, axis=0)  # a copy
+        X = self.data.X.take(rows, axis=0).astype(float, copy=False)
         return self.schema.scale_in_place(X), self.schema.targets(self.data.y[rows])
 
     def cross_check(self) -> CrossCheck:

@@ -1,7 +1,6 @@
 """The commands that work on tables: train and predict."""
 
 import sys
-from contextlib import closing
 from typing import Any
 
 import click
@@ -105,7 +104,7 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
 
     epochs = given["epochs"] or run.default_epochs(batch_size)
-    with closing(Progress("epoch")) as progress:
+    with Progress("epoch") as progress:
         history = run.train(optimizer, epochs, batch_size, None if wants_json else progress)
     if output:
         nn.save(run.net, output)

@@ -1,7 +1,8 @@
 """Showing how far a descent has come."""
 
 import sys
-from typing import Any
+import time
+from typing import Any, Self
 
 from autograd.wording.text import number
 from viz.terminal.streams import tell
@@ -10,13 +11,19 @@ LOG_LINES = 10
 
 
 class Progress:
-    """Call it after each epoch or round. A terminal gets a bar, and a log file ten lines."""
+    """Call it after each epoch or round. A terminal gets a bar, and a log file ten lines.
 
-    def __init__(self, unit: str) -> None:
+    It is silent for the first `delay` seconds. Leaving its `with` ends the bar's line.
+    """
+
+    def __init__(self, unit: str, delay: float = 0) -> None:
+        self.start = time.monotonic() + delay
         self.unit = unit
         self.bar: Any = None
 
     def __call__(self, done: int, total: int, loss: float) -> None:
+        if time.monotonic() < self.start:
+            return
         if sys.stderr.isatty() or "ipykernel" in sys.modules:
             self._draw(done, total, loss)
         elif done * LOG_LINES // total > (done - 1) * LOG_LINES // total:
@@ -34,10 +41,15 @@ class Progress:
             self.close()
 
     def close(self) -> None:
-        """End the bar's line, for a run that stopped early."""
         if self.bar is not None:
             self.bar.close()
             self.bar = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 _epochs = Progress("epoch")

@@ -215,3 +215,10 @@ def test_reading_takes_a_few_times_the_size_of_the_file(file, monkeypatch):
     tracemalloc.stop()
     assert data.X[:, 1].tolist() == [i % 97 + 0.25 for i in range(20_000)]
     assert peak < 6 * path.stat().st_size
+
+
+@pytest.mark.parametrize("last", [255, 256, -1, 0.5])
+def test_numbers_that_do_not_fit_in_a_byte_stay_exact(last, file):
+    data = read_dataset(file(f"a,b,y\n0,7,1.5\n255,{last},2.5\n"), "y")
+    assert data.X.tolist() == [[0, 7], [255, last]]
+    assert data.schema(np.arange(2)).shift == [127.5, (7 + last) / 2]
