@@ -1,112 +1,54 @@
-// The picture and the controls.
+// The controls, and the start of the page. Each change of the state draws all its parts anew.
 
-const viewport = new Viewport($("graph"));
-const last = 2 * steps.length;
-let view;
-let timer = null;
+import { describeDescent, isRunning } from "./descent.js";
+import { $, button } from "./dom.js";
+import { describeInputs } from "./fields.js";
+import { describeOrigin, describeTotals } from "./gradients.js";
+import { data } from "./graph.js";
+import { readLink, writeLink } from "./link.js";
+import { paint, viewport } from "./picture.js";
+import { describeScore, focusQuestion, openQuestions } from "./quiz.js";
+import { changed, go, goToStep, lastPosition, onChange, setView, state } from "./state.js";
+import { describeStep, stepTitle } from "./step.js";
 
-function prepare(view) {
-  const svg = new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement;
-  view.picture = document.adoptNode(svg);
-  view.boxes.forEach((box, k) => {
-    box.element = svg.getElementById(`box${k}`);
-    box.texts = box.element.querySelectorAll("text");
-    if (!box.nodes.length) return;
-    const pick = () => {
-      // A neuron's box stands for z and a; any other for its first node.
-      const own = box.lines.filter(Boolean).map(([, id]) => id);
-      const wanted = [...new Set([box.nodes[0], ...own])];
-      state.picked = String(state.picked) === String(wanted) ? null : wanted;
-      render();
-      $("origin").scrollIntoView({ block: "nearest" });
-    };
-    box.element.setAttribute("role", "button");
-    box.element.setAttribute("tabindex", "0");
-    box.element.addEventListener("click", () => viewport.dragged || pick());
-    box.element.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && pick());
-    box.element.addEventListener("keyup", (event) => event.key === "Tab" && viewport.keepInView(box.element));
-  });
-  view.button = element("button", { onclick: () => show(view) }, `${view.name} view`);
+const STEP_TIME = 1200; // in milliseconds, while it plays
+let player = null;
+let shownBefore = {};
+
+function play(on = player === null) {
+  clearInterval(player);
+  if (on && state.position === lastPosition()) go(0);
+  const advance = () => openQuestions().length || go(state.position + 1);
+  player = on && lastPosition() ? setInterval(advance, STEP_TIME) : null;
+  $("play").textContent = player ? "Pause" : "Play";
 }
 
-function paintBox(box, current) {
-  const id = box.nodes[0];
-  box.lines.forEach((line, i) => {
-    if (!line) return;
-    const [shows, node, prefix] = line;
-    const value = nodes[node].madeAt <= state.position ? nodes[node].value : "…";
-    box.texts[i].textContent = prefix + (shows === "value" ? value : gradientText(node));
-  });
-  if (nodes[id].kind !== "constant") {
-    const lines = arrived(id);
-    const known = lines.length && !isHidden(lines.at(-1));
-    box.element.querySelector("path, polygon").style.fill = known ? box.fills[lines.length - 1] : "#fff";
-  }
-  box.element.classList.toggle("waiting", box.nodes.every((node) => nodes[node].madeAt > state.position));
-  box.element.classList.toggle("lit", box.nodes.includes(current));
-  box.element.classList.toggle("picked", state.picked?.[0] === id);
-}
-
-function render() {
-  const current = currentNode();
-  for (const box of view.boxes) if (box.nodes.length) paintBox(box, current);
-  let anyLit = false;
-  view.links.forEach((users, k) => {
-    const classes = view.picture.getElementById(`link${k}`).classList;
-    anyLit = classes.toggle("lit", users.includes(current)) || anyLit;
-    classes.toggle("waiting", users.every((user) => nodes[user].step > backwardStep()));
-  });
-  view.picture.classList.toggle("focused", anyLit);
-  describeStep(view.boxes.some((box) => box.nodes.includes(current)));
-  describeOrigin();
-  describeTotals();
-  $("slider").value = state.position;
-  $("slider").ariaValueText = title();
+function describeControls() {
+  if (state.position === lastPosition()) play(false);
+  Object.assign($("slider"), { max: lastPosition(), value: state.position, ariaValueText: stepTitle() });
   $("back").ariaDisabled = state.position === 0;
-  $("next").ariaDisabled = state.position === last;
+  $("next").ariaDisabled = state.position === lastPosition();
+  $("quiz").checked = state.isQuiz;
+  for (const view of data.views) view.button.ariaPressed = view === state.view;
 }
 
-function follow() {
-  const box = view.boxes.find((box) => box.nodes.includes(currentNode())) ?? (state.position ? null : view.boxes[0]);
-  if (box) viewport.keepInView(box.element);
+// Bring what is new into sight: a step and its first question, or the gradient that was picked.
+function drawTheEye() {
+  const { position, isQuiz, picked } = state;
+  if (position !== shownBefore.position) document.querySelector("aside").scrollTop = 0;
+  const isNew = position !== shownBefore.position || isQuiz !== shownBefore.isQuiz;
+  if (isNew && openQuestions().length && document.activeElement !== $("slider")) focusQuestion();
+  if (picked !== shownBefore.picked && picked.length) $("origin").scrollIntoView({ block: "nearest" });
+  shownBefore = { position, isQuiz, picked };
 }
 
-function go(position) {
-  state.position = Math.min(Math.max(position, 0), last);
-  if (state.position === last) play(false);
-  render();
-  follow();
-  document.querySelector("aside").scrollTop = 0;
-  // A frame in a notebook has no address of its own.
-  const link = backwardStep() >= 0 ? `#step=${backwardStep()}` : `#forward=${state.position}`;
-  if (location.protocol !== "about:") history.replaceState(null, "", link);
-}
-
-function goToLink() {
-  const [, kind, n] = location.hash.match(/^#(step|forward)=(\d+)$/) ?? [];
-  go(kind === "step" ? steps.length + Number(n) : Math.min(Number(n ?? 0), steps.length));
-}
-
-function show(chosen) {
-  view = chosen;
-  for (const other of views) other.button.ariaPressed = other === view;
-  viewport.show(view.picture);
-  render();
-  follow();
-}
-
-function play(on = timer === null) {
-  clearInterval(timer);
-  timer = null;
-  if (on && state.position === last) go(0);
-  if (on && last) timer = setInterval(() => go(state.position + 1), 1200);
-  $("play").textContent = timer ? "Pause" : "Play";
-}
+const parts = [paint, describeScore, describeStep, describeOrigin, describeTotals, describeInputs, describeDescent, describeControls];
+[...parts, drawTheEye, () => isRunning() || writeLink()].forEach((part) => onChange(part));
 
 const actions = {
   "back": () => go(state.position - 1),
   "next": () => go(state.position + 1),
-  "turn": () => go(steps.length),
+  "turn": () => goToStep(0),
   "play": () => play(),
   "zoom-in": () => viewport.zoom(1.3),
   "zoom-out": () => viewport.zoom(1 / 1.3),
@@ -116,37 +58,48 @@ const keys = {
   "ArrowLeft": actions.back,
   "ArrowRight": actions.next,
   "Home": () => go(0),
-  "End": () => go(last),
+  "End": () => go(lastPosition()),
   "b": actions.turn,
   "p": actions.play,
   "+": actions["zoom-in"],
   "-": actions["zoom-out"],
   "0": actions.fit,
+  "/": () => $("find").focus(),
 };
 const pans = { ArrowLeft: [-60, 0], ArrowRight: [60, 0], ArrowUp: [0, -60], ArrowDown: [0, 60] };
 
+// Keys belong to a box that has the focus, but an empty box of the quiz has no use for arrows.
+function isTyping({ target, key }) {
+  if (!["text", "search"].includes(target.type)) return false;
+  return target.value || !$("step").contains(target) || key.length === 1;
+}
+
 for (const [id, action] of Object.entries(actions)) $(id).onclick = action;
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.type === "text") return;
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
   const pan = event.shiftKey && pans[event.key];
   const action = pan ? () => viewport.pan(...pan) : keys[event.key];
   if (!action) return;
   event.preventDefault();
   action();
 });
-$("slider").max = last;
 $("slider").oninput = () => go(Number($("slider").value));
-$("quiz").onchange = render;
+$("step").addEventListener("input", () => writeLink());
+$("quiz").onchange = () => {
+  state.isQuiz = $("quiz").checked;
+  changed();
+};
 $("dark").checked = matchMedia("(prefers-color-scheme: dark)").matches;
 $("dark").onchange = () => document.documentElement.classList.toggle("dark", $("dark").checked);
 $("dark").onchange();
-addEventListener("hashchange", goToLink);
 
-views.forEach(prepare);
-if (views.length > 1) $("views").append(...views.map((view) => view.button));
-show(views[0]);
-goToLink();
-new ResizeObserver(() => {
-  viewport.fit(READABLE);
-  follow();
-}).observe($("graph"));
+for (const view of data.views) {
+  view.button = button(`${view.name} view`, () => {
+    setView(view);
+    changed();
+  });
+}
+if (data.views.length > 1) $("views").append(...data.views.map((view) => view.button));
+$("inputs").open = matchMedia("(min-width: 701px) and (min-height: 500px)").matches;
+addEventListener("hashchange", readLink);
+readLink();

@@ -1,50 +1,84 @@
 // Pan and zoom, by moving the picture's viewBox.
 
-const READABLE = 0.7; // the smallest scale at which a picture opens: 11 px text
+const READABLE = 0.75; // 12 px text. A picture opens at this scale if it would be much smaller whole.
+const LEGIBLE = 0.62;
 
-class Viewport {
+export class Viewport {
+  pointers = new Map(); // where each finger, or the mouse, was last seen
+  dragged = false;
+  isZoomed = false; // by the reader, whose choice then stays
+
   constructor(frame) {
     this.frame = frame;
-    this.dragged = false;
     frame.addEventListener("pointerdown", (event) => {
-      this.held = event;
-      this.dragged = false;
+      if (event.isPrimary) this.pointers.clear();
+      this.pointers.set(event.pointerId, event);
+      this.dragged = this.pointers.size > 1;
     });
-    addEventListener("pointerup", () => (this.held = null));
-    addEventListener("pointermove", (event) => {
-      if (!this.held || !event.buttons) return;
-      const [dx, dy] = [this.held.clientX - event.clientX, this.held.clientY - event.clientY];
-      if (!this.dragged && Math.hypot(dx, dy) < 4) return; // still a click
-      this.dragged = true;
-      this.held = event;
-      this.pan(dx, dy);
-    });
+    for (const end of ["pointerup", "pointercancel"]) {
+      addEventListener(end, (event) => this.pointers.delete(event.pointerId));
+    }
+    addEventListener("pointermove", (event) => this.move(event));
     frame.addEventListener("wheel", (event) => {
       event.preventDefault();
-      const [dx, dy] = this.offset(event.clientX, event.clientY);
-      this.pan(dx, dy); // so that the point under the cursor stays there
-      this.zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15);
-      this.pan(-dx, -dy);
+      this.zoomAt(event.clientX, event.clientY, event.deltaY < 0 ? 1.15 : 1 / 1.15);
     }, { passive: false });
+  }
+
+  // One pointer drags, and two pinch.
+  move(event) {
+    const before = this.pointers.get(event.pointerId);
+    if (!before || !event.buttons) return;
+    const distance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+    if (!this.dragged && distance(before, event) < 4) return; // still a click
+    this.dragged = true;
+    this.pointers.set(event.pointerId, event);
+    const other = [...this.pointers.values()].find((pointer) => pointer !== event);
+    if (!other) return this.pan(before.clientX - event.clientX, before.clientY - event.clientY);
+    const middle = (axis) => (event[axis] + other[axis]) / 2;
+    this.pan((before.clientX - event.clientX) / 2, (before.clientY - event.clientY) / 2);
+    this.zoomAt(middle("clientX"), middle("clientY"), distance(event, other) / (distance(before, other) || 1));
   }
 
   show(svg) {
     svg.whole ??= { width: svg.viewBox.baseVal.width, height: svg.viewBox.baseVal.height };
     this.svg = svg;
     this.frame.replaceChildren(svg);
-    this.fit(READABLE);
+    this.refresh();
   }
 
-  fit(least = 0) {
+  refresh() {
+    if (this.isZoomed) this.apply();
+    else this.centre(this.fittingScale() < LEGIBLE ? READABLE : this.fittingScale());
+  }
+
+  fit() {
+    this.isZoomed = this.fittingScale() < LEGIBLE;
+    this.centre(this.fittingScale());
+  }
+
+  fittingScale() {
     const { width, height } = this.svg.whole;
-    const scale = Math.min(this.frame.clientWidth / width, this.frame.clientHeight / height, 1.6);
-    Object.assign(this, { x: width / 2, y: height / 2, scale: Math.max(scale, least, 0.01) });
+    return Math.max(Math.min(this.frame.clientWidth / width, this.frame.clientHeight / height, 1.6), 0.01);
+  }
+
+  centre(scale) {
+    Object.assign(this, { x: this.svg.whole.width / 2, y: this.svg.whole.height / 2, scale });
     this.apply();
   }
 
   zoom(factor) {
     this.scale = Math.min(Math.max(this.scale * factor, 0.01), 8);
+    this.isZoomed = true;
     this.apply();
+  }
+
+  // Zoom so that this point of the screen stays where it is.
+  zoomAt(x, y, factor) {
+    const [dx, dy] = this.offset(x, y);
+    this.pan(dx, dy);
+    this.zoom(factor);
+    this.pan(-dx, -dy);
   }
 
   pan(dx, dy) {

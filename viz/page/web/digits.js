@@ -1,0 +1,21 @@
+// Numbers as text, digit for digit as `autograd.wording.text.number` writes them.
+
+export function number(x, digits = 4) {
+  if (!Number.isFinite(x)) return Number.isNaN(x) ? "nan" : x > 0 ? "inf" : "-inf";
+  const size = Math.abs(x);
+  if (size >= 10 ** digits && size < 1e6) digits = String(Math.trunc(size)).length;
+  const [mantissa, exponent] = scientific(x, digits).split("e").map(Number);
+  if (exponent >= -4 && (exponent < digits || size < 1e6)) return String(Number(`${mantissa}e${exponent}`));
+  return `${mantissa}e${exponent < 0 ? "-" : "+"}${String(Math.abs(exponent)).padStart(2, "0")}`;
+}
+
+// Python rounds an exact tie, such as 0.15625, to the even digit. JavaScript would round it up.
+function scientific(x, digits) {
+  const tie = new RegExp(`^(-?\\d\\.\\d{${digits - 2}}[02468])50*(e.*)`).exec(x.toExponential(60));
+  return tie ? tie[1] + tie[2] : x.toExponential(digits - 1);
+}
+
+// After a sign such as × or +, a negative number gets brackets.
+export const factor = (x, digits) => (x < 0 ? `(${number(x, digits)})` : number(x, digits));
+
+export const asShown = (x) => (Number.isFinite(x) ? Number(number(x)) : x);

@@ -1,0 +1,63 @@
+// The rest of the panel: where a picked gradient came from, and the running totals.
+
+import { equation, gradient, gradientNumber, lineOfOrigin } from "./chain.js";
+import { $, button, element, heading, listOf, paragraph, refill } from "./dom.js";
+import { nodes, root } from "./graph.js";
+import { causeOfZero } from "./notes.js";
+import { arrived, changed, currentStep, gradientOf, goToStep, isMade, isPassed, pick, state, stepOf, stepsTaken } from "./state.js";
+
+const named = nodes.filter((node) => node.kind !== "constant");
+
+function origin(node) {
+  if (node.kind === "constant") return [element("h2", {}, ...equation(node)), paragraph("", "A constant gets no gradient.")];
+  const later = node.arrivals.filter((edge) => !isPassed(edge)).map((edge) => stepOf(edge.node));
+  const isKnown = typeof gradientOf(node) === "number";
+  const remark = node === root ? ": this is the output." : isKnown && later.length ? " so far" : "";
+  const cause = isKnown && !later.length && causeOfZero(node, state.numbers);
+  const parts = [
+    heading(`Where ${node.target} came from`),
+    ...(isMade(node) ? [paragraph("given", ...equation(node))] : []),
+    paragraph("upstream", ...gradient(node), remark),
+    ...(cause ? [paragraph("note", `It is zero: ${cause}.`)] : []),
+    ...listOf(arrived(node), lineOfOrigin),
+  ];
+  if (!later.length) return parts;
+  const next = later.reduce((a, b) => Math.min(a, b));
+  return [...parts, paragraph("hint", `The next part arrives in step ${next}. `, button("Go there", () => goToStep(next)))];
+}
+
+export function describeOrigin() {
+  refill($("origin"), state.picked.flatMap(origin));
+}
+
+// A name may be typed as in the program, as it is shown, or as a derivative: w2_1_3, dL/dw²₁₃.
+const plain = (name) => name.replace(/^\s*[d∂].*\/\s*[d∂]/, "").replace(/\s/g, "").toLowerCase();
+
+export function matching(candidates) {
+  const sought = plain(state.sought);
+  if (!sought) return candidates;
+  const spellings = (node) => [node.name, node.shown, node.meaning ?? ""].map(plain);
+  const found = candidates.filter((node) => spellings(node).some((name) => name.includes(sought)));
+  const rank = (node) => (node.name === state.sought.trim() ? 0 : spellings(node).includes(sought) ? 1 : 2);
+  return found.sort((a, b) => rank(a) - rank(b));
+}
+
+export function describeTotals() {
+  const touched = new Set(stepsTaken() > 0 ? currentStep().questions.map(({ input }) => input) : []);
+  const listed = state.sought ? matching(named) : named.filter((node) => node.arrivals.some(isPassed));
+  const item = (node) => element("li", { className: touched.has(node) ? "changed" : "" },
+    button(node.target, () => pick([node]), { className: "name", id: `total-${node.id}` }), " = ", gradientNumber(node));
+  const none = state.sought ? [paragraph("hint", "No node has such a name.")] : [];
+  refill($("totals"), listed.length ? [heading("Running totals"), element("ul", { onclick: pickRow }, ...listOf(listed, item))] : none);
+}
+
+// A click on a total's number does what one on its name does.
+function pickRow({ target }) {
+  if (target.tagName !== "BUTTON") target.closest("li")?.querySelector(".name").click();
+}
+
+$("find").oninput = () => {
+  state.sought = $("find").value;
+  changed();
+};
+$("find").onkeydown = (event) => event.key === "Enter" && state.sought && pick(matching(named).slice(0, 1));

@@ -1,0 +1,100 @@
+// The quiz: a box for each gradient, the reply to an answer, and the score.
+
+import { number } from "./digits.js";
+import { $, button, element, paragraph, refill } from "./dom.js";
+import { truthOf, verdictOn } from "./marking.js";
+import { readNumber } from "./reading.js";
+import { changed, currentStep, currentWalk, isHidden, state, stepsTaken } from "./state.js";
+
+const REPLIES = {
+  "right": () => "✓ Right.",
+  "as shown": (truth) => `✓ Right, from the numbers shown. With all their digits it is ${number(truth)}.`,
+  "sign": () => "Not yet: check the sign.",
+  "part": () => "Not yet: that is this step's part. Add the total so far.",
+  "wrong": () => "Not yet: multiply the gradient that arrives by the local derivative, and give three digits.",
+  "unread": () => "That cannot be read. Type a number or arithmetic, such as -0.25, 1/4 or 0.5*0.5.",
+};
+
+export const isOpen = (question) => isHidden(question.last);
+export const openQuestions = () => (stepsTaken() > 0 ? currentStep().questions.filter(isOpen) : []);
+
+function attemptAt({ last }) {
+  if (!state.attempts.has(last)) state.attempts.set(last, { typed: "", reply: "", isRetry: false });
+  return state.attempts.get(last);
+}
+
+export function focusQuestion() {
+  ($("step").querySelector("input") ?? $("next")).focus();
+}
+
+function settle(edges, mark) {
+  for (const edge of edges) if (!state.marks.has(edge)) state.marks.set(edge, mark);
+}
+
+export function reveal(edges) {
+  settle(edges, "revealed");
+  changed();
+  focusQuestion();
+}
+
+// Check each of the questions that has an answer. What cannot be read costs no point.
+function check(questions) {
+  const answered = questions.filter((question) => attemptAt(question).typed.trim());
+  for (const question of answered) {
+    const attempt = attemptAt(question);
+    const answer = readNumber(attempt.typed);
+    const verdict = answer ? verdictOn(answer, question) : "unread";
+    attempt.reply = REPLIES[verdict](truthOf(question));
+    if (["right", "as shown"].includes(verdict)) settle(question.edges, attempt.isRetry ? "retried" : "right");
+    else if (answer) attempt.isRetry = true;
+  }
+  changed();
+  const missed = answered.find(isOpen);
+  if (missed) $(boxId(missed))?.focus();
+  else focusQuestion();
+}
+
+const boxId = (question) => `answer-${question.last.id}`;
+
+export function answerBox(question) {
+  const attempt = attemptAt(question);
+  const box = element("input", {
+    id: boxId(question),
+    value: attempt.typed,
+    ariaLabel: `${question.input.target} after this line`,
+    autocomplete: "off",
+    oninput: () => (attempt.typed = box.value),
+    onkeydown(event) {
+      if (event.key === "Escape") $("next").focus();
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      check([question]);
+    },
+  });
+  return box;
+}
+
+export function checkAndReveal(questions) {
+  const edges = questions.flatMap((question) => question.edges);
+  return paragraph("", button("Check", () => check(questions)), " ", button("Reveal", () => reveal(edges)));
+}
+
+// The reply to the latest attempt, unless the answer was revealed after it.
+export function reply(question, prefix = "") {
+  const text = state.isQuiz && state.marks.get(question.last) !== "revealed" && state.attempts.get(question.last)?.reply;
+  return text ? [paragraph(isOpen(question) ? "note" : "right", prefix + text)] : [];
+}
+
+function reset() {
+  Object.assign(state, { marks: new Map(), attempts: new Map() });
+  changed();
+  focusQuestion();
+}
+
+export function describeScore() {
+  if (!state.isQuiz) return refill($("score"), []);
+  const marks = currentWalk().steps.flatMap((step) => step.questions.map(({ last }) => state.marks.get(last)));
+  const [right, open] = ["right", undefined].map((kind) => marks.filter((mark) => mark === kind).length);
+  const score = `Score: ${right} of ${marks.length}${open ? `, ${open} to go` : ""}`;
+  refill($("score"), [element("b", { title: "Right at the first try" }, score), button("Reset quiz", reset)]);
+}

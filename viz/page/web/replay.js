@@ -1,0 +1,64 @@
+// Running the tape again on other numbers. The derivatives come on the tape, as little programs.
+
+import { number } from "./digits.js";
+import { forward } from "./floats.js";
+import { backwardOrder, edges, nodes, operandsOf, root } from "./graph.js";
+
+const ROUNDING = 1e-14; // of a sum, against the sizes of its terms
+
+export class NoValue extends Error {}
+
+// Slot 0 holds the node's value, and its operands come next. Each line fills one more slot.
+export function partialsOf({ lines, partials }, out, operands) {
+  const slots = [out, ...operands];
+  for (const line of lines) {
+    slots.push(Array.isArray(line) ? forward(line[0], line.slice(1).map((slot) => slots[slot])) : Number(line));
+  }
+  return partials.map((slot) => slots[slot]);
+}
+
+// All the numbers of a pass, with the inputs in `edits` changed. Unchanged, they are Python's own.
+export function replay(edits) {
+  const values = nodes.map((node) => edits.get(node) ?? node.recorded);
+  const locals = edges.map((edge) => edge.recorded);
+  for (const node of edits.size ? backwardOrder.toReversed() : []) {
+    const operands = operandsOf(node, values);
+    const out = (values[node.id] = forward(node.rule.op, operands));
+    if (!Number.isFinite(out) && !Object.is(out, node.recorded)) throw noValue(node, out, operands);
+    const partials = partialsOf(node.rule, out, operands);
+    for (const edge of node.edges) locals[edge.id] = partials[edge.operand];
+  }
+  return { values, locals, ...sweep(locals) };
+}
+
+function noValue(node, out, operands) {
+  const given = node.operands.flatMap((x, i) => (x.name ? [`${x.shown} = ${number(operands[i])}`] : []));
+  const what = Number.isNaN(out) ? "has no real value" : "is not finite";
+  return new NoValue(`${node.shown} = ${node.definition} ${what} at ${given.slice(0, 4).join(", ")}`);
+}
+
+// Multiply along each edge and add where edges meet, as `autograd/sweep.py` does. A gate that is
+// shut passes nothing. `sizes` is the same sum with no signs, which tells what rounding can do.
+function sweep(locals) {
+  const [grads, sizes, reached] = [0, 0, false].map((start) => nodes.map(() => start));
+  const [contributions, totals] = [edges.map(() => 0), []];
+  [grads[root.id], sizes[root.id], reached[root.id]] = [1, 1, true];
+  for (const { id, node, input } of edges) {
+    if (reached[node.id] && !(node.rule.gate && locals[id] === 0)) {
+      contributions[id] = grads[node.id] * locals[id];
+      grads[input.id] += contributions[id];
+      sizes[input.id] += sizes[node.id] * Math.abs(locals[id]);
+      reached[input.id] = true;
+    }
+    totals[id] = grads[input.id];
+  }
+  return { grads, sizes, reached, contributions, totals };
+}
+
+// Whether the sum over these edges is 0, or as near as terms that cancel can come.
+export function isZero(arrivals, { contributions, sizes, locals }) {
+  const sum = (term) => arrivals.reduce((total, edge) => total + term(edge), 0);
+  const total = sum((edge) => contributions[edge.id]);
+  const size = sum((edge) => sizes[edge.node.id] * Math.abs(locals[edge.id]));
+  return Number.isFinite(total) && Math.abs(total) <= ROUNDING * size;
+}

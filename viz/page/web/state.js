@@ -1,0 +1,83 @@
+// Where the reader is and what they have changed. Whoever changes it calls `changed`.
+
+import { data, root } from "./graph.js";
+import { replay } from "./replay.js";
+import { walks } from "./walks.js";
+
+export const state = {
+  view: data.views[0],
+  position: 0, // with n steps, 1 to n are the forward pass and n + 1 to 2n the backward pass
+  picked: [], // the nodes whose gradients are explained
+  sought: "", // a part of the name that is looked for
+  edits: new Map(), // for each input that differs from the recording, its number
+  numbers: replay(new Map()),
+  isQuiz: false,
+  marks: new Map(), // for each edge that is solved: "right", "retried" or "revealed"
+  attempts: new Map(), // for the last edge of a question: { typed, reply, isRetry }
+  rate: data.descent?.rate,
+  losses: [], // before each round of descent
+  updates: [], // of the last round
+};
+
+const listeners = [];
+export const onChange = (listener) => listeners.push(listener);
+export const changed = () => listeners.forEach((listener) => listener());
+
+// Other numbers make other questions, and start another descent. This may throw NoValue.
+export function setInputs(numbers) {
+  const edits = new Map([...numbers].filter(([node, x]) => x !== node.recorded));
+  const fresh = { marks: new Map(), attempts: new Map(), losses: [], updates: [] };
+  Object.assign(state, { edits, numbers: replay(edits), ...fresh });
+}
+
+export const currentWalk = () => walks[state.view.walk];
+export const stepsTaken = () => state.position - currentWalk().steps.length; // below 0 on the way forward
+export const lastPosition = () => 2 * currentWalk().steps.length;
+export const stepOf = (node) => currentWalk().stepOf.get(node);
+
+export function currentStep() {
+  const taken = stepsTaken();
+  return currentWalk().steps[taken > 0 ? taken - 1 : -taken];
+}
+
+export const valueOf = (node) => state.numbers.values[node.id];
+export const isMade = (node) => node.kind !== "inner" || stepOf(node) > -stepsTaken();
+export const isPassed = (edge) => stepOf(edge.node) <= stepsTaken();
+export const isHidden = (edge) => state.isQuiz && !state.marks.has(edge);
+
+// The edges into a node, in the order in which the walk takes them.
+const byTurn = (a, b) => stepOf(a.node) - stepOf(b.node) || a.id - b.id;
+export const arrived = (node) => node.arrivals.filter(isPassed).sort(byTurn);
+export const earlierThan = (edge) => edge.input.arrivals.filter((other) => byTurn(other, edge) < 0).sort(byTurn);
+export const sumOver = (edges) => edges.reduce((sum, edge) => sum + state.numbers.contributions[edge.id], 0);
+
+// A gradient as far as the reader may know it: a number, "…" before it arrives, or "?" in the quiz.
+export function gradientOf(node) {
+  if (node === root) return stepsTaken() >= 0 ? 1 : "…";
+  const edges = arrived(node);
+  return !edges.length ? "…" : isHidden(edges.at(-1)) ? "?" : sumOver(edges);
+}
+
+export function go(position) {
+  state.position = Math.min(Math.max(position, 0), lastPosition());
+  changed();
+}
+
+export const goToStep = (number) => go(currentWalk().steps.length + number);
+
+export function pick(nodes) {
+  const isSame = nodes.length === state.picked.length && nodes.every((node, i) => node === state.picked[i]);
+  state.picked = isSame ? [] : nodes;
+  changed();
+}
+
+// Another view may walk in other steps. The reader stays at the same node.
+export function setView(view) {
+  const [before, step, taken] = [currentWalk(), currentStep(), stepsTaken()];
+  const isAtEnd = state.position === lastPosition();
+  state.view = view;
+  const count = currentWalk().steps.length;
+  if (currentWalk() === before || !step) return;
+  const number = stepOf(step.heads[0]) ?? 1;
+  state.position = isAtEnd ? 2 * count : count + (taken > 0 ? number : 1 - number);
+}
