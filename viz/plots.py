@@ -21,6 +21,7 @@ from viz.output import checked_format
 FORMATS = ["svg", "png", "pdf"]
 MARKERS = "os^DvP<X>"
 MOST_POINTS = 2_000
+LARGEST_DRAWN = 1e100  # near the largest float, matplotlib's own sums overflow
 MOST_NODES_REPLAYED = 5_000_000
 
 
@@ -51,13 +52,16 @@ def plot_descent(path: PathLike, descent: Descent, names: Sequence[str], loss: s
 
     `names` are those of the descent's leaves, and `loss` is that of its root.
     """
+    losses, loss = np.array(descent.losses), _label(loss)
+    title = "Loss"
+    if too_large := int((abs(losses) > LARGEST_DRAWN).argmax()):
+        losses, title = losses[:too_large], f"Loss, until it passes {LARGEST_DRAWN:g}"
     with _panels(path, 2 if descent.path else 1) as (curve, *landscape):
-        losses, loss = np.array(descent.losses), _label(loss)
         is_steep = losses.min() > 0 and losses.max() / 1000 > losses.min()
-        curve.set(xlabel="round", ylabel=loss, title="Loss", yscale="log" if is_steep else "linear")
+        curve.set(xlabel="round", ylabel=loss, title=title, yscale="log" if is_steep else "linear")
         _draw_losses(curve, losses, first=0)
         for axes in landscape:
-            _draw_landscape(axes, descent, list(map(_label, names)), loss)
+            _draw_landscape(axes, descent, len(losses), list(map(_label, names)), loss)
 
 
 @contextmanager
@@ -82,9 +86,9 @@ def _draw_losses(axes: Any, losses: Sequence[float] | Array, first: int) -> None
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _draw_landscape(axes: Any, descent: Descent, names: list[str], loss: str) -> None:
+def _draw_landscape(axes: Any, descent: Descent, count: int, names: list[str], loss: str) -> None:
     """The path over the loss: a curve for one learned number, and contours for two."""
-    path = np.array(descent.path)  # (rounds + 1, 1 or 2)
+    path = np.array(descent.path[:count])  # (count, 1 or 2)
     span = np.ptp(path, axis=0)
     margin = np.where(span > 0, 0.3 * span, np.maximum(1, 0.3 * np.abs(path[0])))
     low, high = path.min(axis=0) - margin, path.max(axis=0) + margin
@@ -95,7 +99,7 @@ def _draw_landscape(axes: Any, descent: Descent, names: list[str], loss: str) ->
         axes.plot(xs, _heights(descent, xs), color=palette.LINE)
         axes.set(xlabel=names[0], ylabel=loss, title="Path on the loss")
         axes.spines[["top", "right"]].set_visible(False)
-        path = np.column_stack([path, descent.losses])
+        path = np.column_stack([path, descent.losses[:count]])
     else:
         grid = np.meshgrid(*np.linspace(low, high, math.isqrt(points)).T)
         heights = _heights(descent, np.column_stack([coordinate.ravel() for coordinate in grid]))
@@ -121,7 +125,10 @@ def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool
     margin = np.where(np.ptp(X, axis=0) > 0, 0.08 * np.ptp(X, axis=0), 1)
     grid = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, 300).T)
     rows = np.column_stack([coordinate.ravel() for coordinate in grid])
-    outputs = net(schema.inputs(rows) if schema else rows)
+    rows = schema.inputs(rows) if schema else rows
+    pieces = (net(rows[piece]) for piece in net.pieces(len(rows)))
+    # The one output, or else the number of the largest: all of many classes would fill the memory.
+    outputs = np.concatenate([out if net.sizes[-1] == 1 else out.argmax(axis=1) for out in pieces])
     names = [_label(name) for name in schema.features] if schema else ["x₁", "x₂"]
     axes.set(xlabel=names[0], ylabel=names[1], title="Decision boundary")
     y = y.argmax(axis=1) if y.ndim == 2 and y.shape[1] > 1 else y.ravel()
@@ -140,7 +147,7 @@ def _draw_plane(axes: Any, net: VectorMLP, X: Array, y: Array, *, is_logit: bool
             (outputs[:, 0] > (0 if is_logit else classes.mean())) * (len(classes) - 1)
         ]
     else:
-        winners = outputs.argmax(axis=1)
+        winners = outputs
     handles = []
     for k, value in enumerate(classes):
         colour = palette.CLASSES[k % len(palette.CLASSES)]

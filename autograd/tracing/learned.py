@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd.arrays.origin import origin_of
 from autograd.tracing.passes import Trace
 from autograd.value import Constant, Value, inputs_of
 from autograd.wording.text import quoted
@@ -25,7 +26,7 @@ def learned_in(trace: Trace, learn: Any = None) -> list[Value]:
         example = ",".join(list(trace.grads)[:2]) or "w,b"
         raise ValueError(f"say which inputs are learned, such as {example}")
     found = [
-        [layers.get(name) or trace.find(name) for name in names_in(part)]
+        [layers[name] if name in layers else trace.find(name) for name in names_in(part)]
         if isinstance(part, str)
         else part
         for part in _parts(list(layers.values()) if learn is None else learn)
@@ -42,12 +43,15 @@ def leaves_in(learn: Any) -> list[Value]:
     """The Values in any nest of lists, dicts and arrays, each once. All must be inputs."""
     leaves = []
     for part in _parts(learn):
-        if not isinstance(part, Value) or type(part) is Constant:
-            got = "a plain number" if isinstance(part, Value) else type(part).__name__
+        if not isinstance(part, Value):
+            got = type(part).__name__
             raise TypeError(f"only Values and arrays of Values can be learned, got {got}")
-        if inputs_of(part):
-            name = quoted(part.label) if part.label else "a Value among those to learn"
-            raise ValueError(f"{name} is computed from other Values: only inputs can be learned")
+        if inputs_of(part) or type(part) is Constant:
+            origin = origin_of(part)
+            label = part.label or (origin.label if origin else "")
+            name = quoted(str(label)) if label else "one of those to learn"
+            kind = "computed from other Values" if inputs_of(part) else "a constant"
+            raise ValueError(f"{name} is {kind}: only inputs can be learned")
         leaves.append(part)
     if not leaves:
         raise ValueError("there is nothing to learn: give at least one input")

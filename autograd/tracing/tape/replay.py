@@ -7,6 +7,7 @@ import numpy as np
 from autograd.sweep import chain_rule
 from autograd.tracing.tape.flat import Tape
 from autograd.tracing.tape.forms import Floats
+from autograd.tracing.tape.shifts import Shifts
 from autograd.tracing.tape.stages import stages_of
 from autograd.value import Value
 
@@ -18,8 +19,9 @@ class Replay:
         self.tape = tape
         self.leaves = np.array([tape.index[leaf] for leaf in leaves], dtype=int)
         self.values = np.array([node.data for node in tape.nodes])
+        self.shifts = Shifts(tape)
         varies = [False] * len(tape.nodes)
-        for leaf in self.leaves:
+        for leaf in [*self.leaves, *self.shifts.shifts]:
             varies[leaf] = True
         self.varying: list[int] = []
         constant: list[int] = []
@@ -34,9 +36,16 @@ class Replay:
     def value(self, numbers: Floats) -> float:
         """The root with these numbers in the leaves. It raises where the engine would."""
         self.values[self.leaves] = numbers
-        for stage in self.stages:
-            stage.forward(self.values)
-        return float(self.values[-1])
+        while True:  # once, unless a softmax needs a new shift
+            try:
+                for stage in self.stages:
+                    stage.forward(self.values)
+            except (ArithmeticError, ValueError):
+                if not self.shifts.renew(self.values):
+                    raise
+            else:
+                if not self.shifts.renew(self.values):
+                    return float(self.values[-1])
 
     def gradient(self) -> Floats:
         """The root's derivative by each of the leaves, at the numbers that `value` last took."""

@@ -156,3 +156,12 @@ def test_a_network_learns_all_its_parameters_or_those_that_are_named(network):
     names = {leaf.label for leaf in learned_in(recorded, "W4, b2,w2_1_3,b2_1")}
     last = {f"w4_{j}_{i}" for j in (1, 2) for i in (1, 2, 3)}
     assert names == last | {"b2_1", "b2_2", "b2_3", "w2_1_3"}
+
+
+@pytest.mark.parametrize("samples", [1, 20])
+def test_logits_may_move_far_from_where_softmax_was_recorded(samples):
+    model = nn.MLP(2, [2], seed=1)
+    batch = X[:samples] * 100, CLASSES[:samples, ::-1]
+    loss = descend(nn.loss(model, *batch, "cross_entropy"), model.parameters(), lr=5, rounds=3)[-1]
+    assert max(abs(z.data) for x in batch[0] for z in model(x)) > 1000
+    assert loss == pytest.approx(nn.loss(model, *batch, "cross_entropy").data, rel=1e-12)
