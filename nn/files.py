@@ -8,6 +8,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
@@ -65,13 +66,15 @@ def _check_version(version: str | None) -> None:
 
 def _network(tensors: dict[str, Array], metadata: dict[str, str]) -> VectorMLP:
     activations, fields = json.loads(metadata["activations"]), json.loads(metadata["schema"])
+    if not isinstance(activations, list) or not activations:
+        raise ValueError("its activations are not a list of names")
     if len(tensors) != 2 * len(activations):
         raise ValueError(f"it has {len(tensors)} tensors for {len(activations)} layers")
     net = VectorMLP.from_arrays(
         [tensors[f"{2 * layer}.weight"] for layer in range(len(activations))],
         [tensors[f"{2 * layer}.bias"] for layer in range(len(activations))],
         activations,
-        dtype=tensors["0.weight"].dtype,
+        dtype=np.result_type(*{tensor.dtype for tensor in tensors.values()}),
         schema=Schema(**fields) if fields else None,
     )
     if net.schema and net.schema.sizes != (net.sizes[0], net.sizes[-1]):

@@ -90,4 +90,17 @@ def bad_cell(table: Table, row: int, name: str, mark: str) -> ValueError:
             cause += ", and no row has a value in this column"
     elif mark == "," and "." in cell:
         cause += " in a file with decimal commas: use one decimal mark, and none for thousands"
+    if row == 0 and _is_units_row(table, mark):
+        cause += ". If this row holds units, remove it"
     return table.error(row, name, cause)
+
+
+def _is_units_row(table: Table, mark: str) -> bool:
+    """The first row has no number, though the second has some."""
+    if len(table) == 1:
+        return False
+    first, second = (
+        any(math.isfinite(as_number(column.at(row), mark)) for column in table.columns)
+        for row in (0, 1)
+    )
+    return second and not first

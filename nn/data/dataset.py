@@ -12,6 +12,7 @@ from nn.atomic import PathLike
 from nn.data.cells import as_number, bad_cell, decimal_mark, numbers
 from nn.data.features import choose_features, note_row_numbers
 from nn.data.gaps import complete_rows
+from nn.data.header import name_key
 from nn.data.tables import Table, read_table
 from nn.data.targets import class_name, read_classes, task_of
 from nn.schema import Schema
@@ -104,10 +105,11 @@ def read_sample(
         return x, schema.targets(numbers(table, schema.target, mark))[0]
     if not (name := class_name(table.column(schema.target).at(0), mark)):
         raise bad_cell(table, 0, schema.target, mark)
-    if name not in schema.classes:
+    alike = [known for known in schema.classes if name_key(known) == name_key(name)]
+    if name not in schema.classes and len(alike) != 1:
         cause = f"the model has no class {quoted(name)}{suggestion(name, schema.classes)}"
         raise table.error(0, schema.target, cause)
-    return x, schema.classes.index(name)
+    return x, schema.classes.index(name if name in alike else alike[0])
 
 
 def _matrix(table: Table, names: Sequence[str], mark: str, *, can_ignore: bool = False) -> Array:

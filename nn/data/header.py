@@ -37,21 +37,17 @@ class Candidate(NamedTuple):
     def is_words(self) -> bool:
         return not any(map(_DATUM.fullmatch, self.cells))
 
-    def rank(self) -> tuple[int, bool, int, int]:
-        """Words beat data, and many words beat a title. Of rows with numbers, the first wins."""
-        return self.matches, self.filled > 1, self.filled if self.is_words else 0, -self.titles
-
 
 def find_header(path: str, content: bytes, wanted: Sequence[str]) -> Candidate:
     candidates = _candidates(path, content, wanted, MOST_TITLE_ROWS + 1)
     if not candidates:
         raise ValueError(f"{path} is empty")
-    best = max(candidates, key=Candidate.rank)
+    best = _likeliest(candidates)
     if best.matches:
         if above := _header_above(best, candidates):
             raise no_column(path, wanted[0], above.cells)
         return best
-    late = max(_candidates(path, content, wanted, SEARCHED_ROWS), key=Candidate.rank)
+    late = _likeliest(_candidates(path, content, wanted, SEARCHED_ROWS))
     if late.matches and late.is_words:
         raise ValueError(
             f"{path}, line {late.line}: the header has {late.titles:,} rows above it, "
@@ -70,6 +66,15 @@ def _candidates(path: str, content: bytes, wanted: Sequence[str], most: int) -> 
             islice(split_rows(path, start, separator, strict=False), most)
         )
     ]
+
+
+def _likeliest(candidates: list[Candidate]) -> Candidate:
+    """Of the rows with most wanted names: no title, then the one of most words, then the first."""
+    most = max(row.matches for row in candidates)
+    named = [row for row in candidates if row.matches == most]
+    fullest = max(row.filled for row in named)
+    full = [row for row in named if row.filled >= max(fullest / 2, min(fullest, 2))]
+    return max(full, key=lambda row: (row.filled if row.is_words else 0, -row.titles))
 
 
 def _header_above(found: Candidate, candidates: list[Candidate]) -> Candidate | None:

@@ -79,3 +79,10 @@ def test_models_that_version_0_1_pickled_still_load_and_convert():
         1,
     )
     assert net.to_scalar().to_vector().schema == load(FORMAT_1).schema
+
+
+def test_no_digit_is_lost_from_a_file_of_mixed_precision(tmp_path):
+    tensors = {"0.weight": np.ones((1, 2), "float32"), "0.bias": np.array([0.1])}
+    metadata = {"stepgrad_format": "1", "activations": '["linear"]', "schema": "null"}
+    safetensors.numpy.save_file(tensors, tmp_path / "model", metadata)
+    assert load(tmp_path / "model").biases[0].tolist() == [0.1]

@@ -16,7 +16,7 @@ seed = click.option(
 )
 view = click.option(
     "--view",
-    type=click.Choice(["auto", "scalar", "neuron", "layer"]),
+    type=click.Choice(["auto", "scalar", "neuron", "layer", "textbook"]),
     default="auto",
     help="auto is the most detailed view that stays readable.",
 )

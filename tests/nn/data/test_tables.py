@@ -96,6 +96,7 @@ def test_classes_that_look_like_typing_slips_get_a_warning(twin, file):
         (CLEAN.replace("0.25", "NA"), '"NA" is not a number: .* --skip-incomplete'),
         (CLEAN.replace("3,y", "3,"), 'line 3, column "kind": the cell is empty.*--skip-incomplete'),
         (CLEAN.replace("kind", "z").replace("x", "kind"), 'no column "kind"; known: "a", "b"'),
+        (CLEAN.replace("\n", "\ncm,kg,\n", 1), "line 2, .* If this row holds units, remove it"),
         (CLEAN.replace("y", "x"), "needs 2 to 1,000 classes"),
         ("a,b,kind\n", "no rows"),
         ("", "is empty"),
@@ -198,7 +199,7 @@ def test_incomplete_rows_are_skipped_and_counted(file):
 
 def test_one_sample_is_read_whatever_the_other_rows_lack(file):
     schema = read_dataset(file(CLEAN), "kind").schema(np.arange(4))
-    path = file(CLEAN.replace("1.5", "NA"))
+    path = file(CLEAN.replace("1.5", "NA").replace("y", "Y"))
     x, y = read_sample(path, schema, 2)
     assert (x.tolist(), y) == (schema.inputs(X[1]).tolist(), 1)
     with pytest.raises(ValueError, match=r'line 2, column "a": "NA" is not a number$'):
@@ -222,3 +223,10 @@ def test_numbers_that_do_not_fit_in_a_byte_stay_exact(last, file):
     data = read_dataset(file(f"a,b,y\n0,7,1.5\n255,{last},2.5\n"), "y")
     assert data.X.tolist() == [[0, 7], [255, last]]
     assert data.schema(np.arange(2)).shift == [127.5, (7 + last) / 2]
+
+
+@pytest.mark.filterwarnings("ignore:.*above the header")
+@pytest.mark.parametrize("title", ["y", "Target,y", ",,,,y"])
+def test_a_header_of_numbers_is_found_below_a_title_that_names_the_target(title, file):
+    data = read_dataset(file(f"{title}\n400,410,420,430,y\n1,2,3,4,0.5\n5,6,7,8,1.5\n"), "y")
+    assert (data.features, data.y.tolist()) == (["400", "410", "420", "430"], [0.5, 1.5])
