@@ -1,5 +1,6 @@
 """Showing how far a descent has come."""
 
+import shutil
 import sys
 import time
 from typing import Any, Self
@@ -34,7 +35,10 @@ class Progress:
             from tqdm import tqdm  # slow to load
 
             self.close()
-            self.bar = tqdm(total=total, initial=done, unit=self.unit, dynamic_ncols=True)
+            width, height = shutil.get_terminal_size()  # tqdm hides on a terminal of no size
+            self.bar = tqdm(
+                total=total, initial=done, unit=self.unit, ncols=width - 1, nrows=height
+            )
         self.bar.set_postfix_str(f"loss {number(loss)}", refresh=False)
         self.bar.update(done - self.bar.n)
         if done == total:

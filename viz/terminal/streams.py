@@ -39,7 +39,9 @@ def prepare_streams() -> None:
         # Under PYTHONUNBUFFERED, what a full disk leaves of a write would be lost with no error.
         sys.stdout = _as_text(io.FileIO(sys.stdout.fileno(), "w", closefd=False), sys.stdout)
     is_original = sys.stderr is sys.__stderr__
-    if is_original and sys.stderr and not sys.stderr.isatty():
+    if sys.stderr is None:  # closed, and `print` would take standard output in its place
+        sys.stderr = io.StringIO()
+    elif is_original and not sys.stderr.isatty():
         sys.stderr = _as_text(_News(sys.stderr.fileno(), "w", closefd=False), sys.stderr)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
