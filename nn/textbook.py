@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from itertools import chain
 
-from autograd import Op, Trace, log, sigmoid
+import numpy as np
+
+from autograd import Value, Op, Trace, log, sigmoid
 from autograd.algebra.terms import MatrixOp, Symbol, Term, along, softmax
 from autograd.place import Place, Role
 from autograd.tracing.textbook.quantities import Quantity, find_quantities, has_matrices
@@ -25,6 +27,18 @@ def quantities_of(trace: Trace) -> list[Quantity]:
 
 def textbook_of(trace: Trace) -> Textbook:
     return Textbook(trace, quantities_of(trace))
+
+
+def network_entry(trace: Trace, name: str) -> Value | None:
+    """The node that the textbook view calls W2[1,3] or b2[1], if there is one."""
+    matrix, _, rest = name.replace(" ", "").partition("[")
+    for quantity in _layers_and_loss(trace) if rest else []:
+        if matrix in (quantity.symbol.name, quantity.symbol.shown):
+            shape = quantity.symbol.shape
+            for (row, column), node in zip(np.ndindex(shape), quantity.entries):
+                if rest == f"{row + 1},{column + 1}]" or (shape[1], rest) == (1, f"{row + 1}]"):
+                    return node
+    return None
 
 
 def chosen_view(trace: Trace, view: str | None) -> str:

@@ -43,7 +43,7 @@ def multiplied(product: Product) -> Term:
         if any(old.divisors - new.divisors for old, new in zip(summands(bracket), opened)):
             opened = _collected(opened)
             for each in opened, _expanded(opened):
-                candidates += [_joined(each, product.shape), _factored(each, product.shape)]
+                candidates += [_factored(each, product.shape), _joined(each, product.shape)]
     return min(candidates, key=lambda term: term.size)
 
 

@@ -13,10 +13,14 @@ from typing import Any
 from autograd.algebra.terms import Number
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.steps import Edge, obstacle
+from autograd.arrays import origin_of
+from autograd.tracing.entries import scalar_terms
 from autograd.value import Value
 from autograd.wording.explanations import Note, Remark
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
-from autograd.wording.text import Readable, counted, number, visible
+from autograd.wording.text import Readable, counted, number, table, visible
+
+MOST_TERMS = 12  # of an entry, to list
 
 Leads = dict[Value, list[Edge]]  # for each node, the edges by which it leads to the target
 Hop = tuple[Value, Edge]
@@ -39,11 +43,13 @@ class Why(Readable):
     paths: tuple[Path, ...]  # largest first
     remainder: float
     cause: str | None  # why the gradient is zero, if it is
+    target: Value | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return self.written(UNICODE)
 
-    def written(self, notation: Notation) -> str:
+    def written(self, notation: Notation, opened: bool = False) -> str:
+        """`opened` adds the scalar terms, which an entry of an array always has."""
         records = self.trace.records
         root = records[self.trace.root].symbol
         name = self.name
@@ -51,6 +57,9 @@ class Why(Readable):
             name = notation.name(records[self.paths[0].hops[-1][1].input].symbol)
         heading = f"{notation.partial.format(notation.name(root), name)} = {number(self.grad)}"
         lines = [f"{heading}, the sum over {counted(self.count, 'path')}"]
+        if self.cause:
+            lines.append(f"It is zero: {self.cause}.")
+        lines += self._terms(notation) if opened or self._is_an_entry else []
         for place, path in enumerate(self.paths, 1):
             names = (
                 notation.derivative(records[n].symbol, records[e.input].symbol)
@@ -65,9 +74,29 @@ class Why(Readable):
             ]
         if rest := self.count - len(self.paths):
             lines += ["", f"  {counted(rest, 'more path')}: {number(self.remainder)}"]
-        if self.cause:
-            lines += ["", f"It is zero: {self.cause}."]
         return "\n".join(lines)
+
+    @property
+    def _is_an_entry(self) -> bool:
+        origin = None if self.target is None else origin_of(self.target)
+        return origin is not None and len(origin.entries) > 1
+
+    def _terms(self, notation: Notation) -> list[str]:
+        if self.target is None:
+            return []
+        terms, uses = scalar_terms(self.trace, self.target, MOST_TERMS)
+        rows = [
+            (
+                f"{'+' if i else '='} {notation.write(term.symbols)}",
+                f"= {number(term.upstream)} {notation.cross} {notation.write(Number(term.local), PRODUCT)}",
+                f"= {number(term.contribution)}",
+            )
+            for i, term in enumerate(terms)
+        ]
+        if rest := uses - len(terms):
+            remainder = self.grad - sum(term.contribution for term in terms)
+            rows.append((f"+ {counted(rest, 'more term')}", "", f"= {number(remainder)}"))
+        return ["", "  one term for each use of this entry", table(rows, "    ")] if rows else []
 
 
 def why(root: Value | Trace, value: Value | str, *, top: int = 5) -> Why:
@@ -77,12 +106,14 @@ def why(root: Value | Trace, value: Value | str, *, top: int = 5) -> Why:
     trace = as_trace(root)
     if isinstance(value, Value) and value not in trace.records:
         return unconnected(trace, visible(str(value.label)) or "x")
-    target = trace.find(value)
+    target = trace.node(value)
     record = trace.records[target]
     if record.kind == "constant":
         raise ValueError(f"{record.name or record.data} is a constant, so it has no gradient")
 
-    leads: Leads = {target: []}
+    leads: MOST_TERMS = 12  # of an entry, to list
+
+Leads = {target: []}
     best = {target: 0.0}  # the log of the largest product from each node down to the target
     for step in reversed(trace.steps):
         if edges := [edge for edge in step.edges if edge.input in best]:
@@ -96,7 +127,7 @@ def why(root: Value | Trace, value: Value | str, *, top: int = 5) -> Why:
     cause = None
     if record.grad == 0 or abs(record.grad) < 1e-15 * abs(paths[0].product):
         cause = _cause_of_zero(trace, leads, paths[0], best[trace.root])
-    return Why(trace, record.name, record.grad, total, paths, remainder, cause)
+    return Why(trace, record.name, record.grad, total, paths, remainder, cause, target)
 
 
 def unconnected(trace: Trace, name: str) -> Why:

@@ -37,5 +37,7 @@ class Blocks:
         sides = ["⎡⎤", *["⎢⎥"] * (len(rows) - 2), "⎣⎦"]
         if self._is_plain or len(rows) == 1:
             sides = ["[]"] * len(rows)
-        self._matrices.append([side[0] + row + side[1] for row, side in zip(rows, sides)])
-        return f"{_MARK}{len(self._matrices) - 1}{_MARK}"
+        block = [side[0] + row + side[1] for row, side in zip(rows, sides)]
+        if block not in self._matrices:  # so that equal matrices make equal text
+            self._matrices.append(block)
+        return f"{_MARK}{self._matrices.index(block)}{_MARK}"

@@ -41,10 +41,8 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         sentence = ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
-        where = {0: "", 1: "in one entry, "}.get(
-            self.times, f"in {self.times:,} entries, as in this: "
-        )
-        return where + sentence
+        where = {0: "", 1: " (in one entry)"}.get(self.times, f" (in this and {self.times - 1:,} more)")
+        return sentence + where
 
 
 class Line(NamedTuple):

@@ -42,6 +42,11 @@ def escaped(label: str) -> str:
     return "".join(map(character, text.shortened(text.visible(label))))
 
 
+def in_text(sentence: str) -> str:
+    """One of stepgrad's own sentences, outside maths."""
+    return sentence.replace("_", r"\_")
+
+
 def _name(symbol: Symbol) -> str:
     if place := symbol.place:
         return f"{{{place.role}^{{{place.layer}}}_{{{place.subscript}}}{escaped(symbol.suffix)}}}"

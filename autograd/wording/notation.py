@@ -149,7 +149,7 @@ class Notation:
         return self._function(str(name) or "f", arguments)
 
     def _some(self, operands: Sequence[Term]) -> list[str]:
-        """The operands of an op that takes any number, without the middle ones if there are many."""
+        """The operands, without the middle ones if there are many."""
         shown = kept(len(operands)) if self.ellipsis else range(len(operands))
         return [str(self.ellipsis) if i is None else self.write(operands[i]) for i in shown]
 

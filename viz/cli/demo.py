@@ -6,7 +6,7 @@ import viz
 from autograd import Value, trace
 from autograd.ops import weighted_sum
 from autograd.wording.text import table
-from viz.terminal import listing
+from viz.terminal.listing import ScalarListing, whole_pass
 from viz.terminal.streams import terminal_notation, wrote
 
 INPUTS = {
@@ -48,7 +48,7 @@ def demo(output: str) -> None:
     """Step through Mazur's published 2-2-2 network, and draw it."""
     recorded, notation = trace(total_error(INPUTS)), terminal_notation()
     print('Matt Mazur, "A Step by Step Backpropagation Example" (2015)\n')
-    for text in listing.whole_pass(recorded, notation):
+    for text in whole_pass(ScalarListing(recorded, notation)):
         print(text)
 
     grads = recorded.grads

@@ -1,46 +1,79 @@
 """`stepgrad step`: the backward pass on a terminal, as a page, or as a handout."""
 
 import sys
+from typing import Any
 
 import click
+import numpy as np
 
 import viz
 from autograd.wording.text import listed
+from nn.textbook import chosen_view, textbook_of
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
 from viz.output import checked_format
-from viz.terminal import listing
+from viz.terminal import for_programs
 from viz.terminal.interactive import step_through
+from viz.terminal.listing import Listing, ScalarListing, TextbookListing, whole_pass
 from viz.terminal.streams import tell, terminal_notation, wrote
 
 
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
 @takes_subject
+@click.option(
+    "--view",
+    type=click.Choice(["auto", "scalar", "textbook"]),
+    default="auto",
+    help="A step for each node, or for each named quantity. auto is textbook with matrices.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the pass for programs.")
 @click.option(
     "-o", "--output", metavar="FILE", help="Write a page (.html) or a handout (.tex, .md)."
 )
 @options.sample
-def step(subject: Subject, as_json: bool, output: str | None, sample: int | None) -> None:
-    """Step through backprop, node by node.
+def step(subject: Subject, view: str, as_json: bool, output: str | None, sample: int | None) -> None:
+    """Step through backprop.
 
     On a terminal, each key takes one step. In a pipe, the whole pass is printed.
     """
-    trace, notation = subject.trace, terminal_notation()
+    trace = subject.trace
+    view = chosen_view(trace, view)
     is_page = output and checked_format(output, ["html", "tex", "md"]) == "html"
     if sample is not None and not is_page:
         raise click.UsageError("--sample goes with -o page.html")
     if output:
-        document = viz.stepper(trace, sample=sample) if is_page else viz.handout(trace)
+        document = viz.stepper(trace, sample=sample) if is_page else viz.handout(trace, view=view)
         document.save(output)
         wrote(output)
     if as_json:
-        print(listing.trace_as_json(trace, subject.unused))
+        print(for_programs.as_json(_as_data(subject, view)))
     elif not output:
-        if subject.unused:
-            tell(f"note: the output does not depend on {listed(subject.unused)}")
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            step_through(trace, notation)
-        else:
-            for text in listing.whole_pass(trace, notation):
-                print(text)
+        _show(subject, view)
+
+
+def _show(subject: Subject, view: str) -> None:
+    trace, notation = subject.trace, terminal_notation()
+    listing: Listing = ScalarListing(trace, notation)
+    if view == "textbook":
+        listing = TextbookListing(textbook_of(trace), notation)
+    if subject.unused:
+        tell(f"note: the output does not depend on {listed(subject.unused)}")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        step_through(listing)
+    else:
+        for text in whole_pass(listing):
+            print(text)
+
+
+def _as_data(subject: Subject, view: str) -> dict[str, Any]:
+    """Each input's gradient has the shape in which the input was typed."""
+    trace = subject.trace
+    if view == "textbook":
+        book = textbook_of(trace)
+        grads = {q.symbol.name: for_programs.plain(book.grad(q)) for q in book.inputs}
+        steps = for_programs.textbook_steps(book)
+    else:
+        grads, steps = trace.grads, for_programs.scalar_steps(trace)
+    for name, layout in subject.layouts.items():
+        grads[name] = np.reshape(grads[name], layout) if name in grads else np.zeros(layout)
+    return {"value": trace.value, "grads": grads, "steps": steps}

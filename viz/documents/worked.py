@@ -1,112 +1,96 @@
-"""The worked solution, typeset: a LaTeX document, or Markdown with maths."""
+"""The worked solution: the forward pass, every step of the backward pass, and the gradients."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from importlib import resources
-from itertools import islice
-from typing import NamedTuple
 
 from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.steps import equation, explain
+from autograd.tracing.textbook import explain as textbook
+from autograd.tracing.textbook.book import Book, Matrix
+from autograd.wording.blocks import Blocks
 from autograd.wording.latex import LATEX
+from autograd.wording.notation import UNICODE
 from autograd.wording.text import natural
-from nn.atomic import PathLike, write_atomically
-from viz.output import checked_format
+from nn.textbook import chosen_view, textbook_of
+from viz.documents.document import Handout, Section, at_sign, typeset
 
 MOST_EDGES = 5_000
-ROWS_IN_A_BLOCK = 40  # TeX holds a whole alignment in memory
+WIDEST_ROW = 80  # characters of numbers that fit across the paper
 
 
-class Section(NamedTuple):
-    level: int
-    title: str
-    rows: list[str]  # of an aligned block of equations
-    notes: list[str]
-
-
-@dataclass(frozen=True, repr=False)
-class Handout:
-    latex: str
-    markdown: str
-
-    def save(self, path: PathLike) -> None:
-        """Write LaTeX or Markdown, as the name's ending says."""
-        text = self.latex if checked_format(path, ["tex", "md"]) == "tex" else self.markdown
-        write_atomically(path, text.encode())
-
-    def _repr_markdown_(self) -> str:
-        return self.markdown
-
-
-def handout(root: Value | Trace) -> Handout:
-    """The forward pass, every step of the backward pass, and the gradients."""
+def handout(root: Value | Trace, *, view: str = "auto") -> Handout:
+    """The pass in the scalar or the textbook view. auto is textbook if the graph has matrices."""
     trace = as_trace(root)
-    if (edges := sum(len(step.edges) for step in trace.steps)) > MOST_EDGES:
+    if chosen_view(trace, view) == "textbook":
+        book = textbook_of(trace)
+        edges, sections = sum(len(step.transfers) for step in book.steps), _textbook(book)
+    else:
+        edges, sections = sum(len(step.edges) for step in trace.steps), _scalar(trace)
+    if edges > MOST_EDGES:
         raise ValueError(
             f"this graph has {edges:,} edges, and a handout holds at most {MOST_EDGES:,}"
         )
-    sections = list(_sections(trace))
-    return Handout(_latex(sections), _markdown(sections))
+    return typeset("Backpropagation, step by step", sections)
 
 
-def _sections(trace: Trace) -> Iterator[Section]:
+def _scalar(trace: Trace) -> Iterator[Section]:
     records = trace.records
     root, named = records[trace.root], [record for record in records.values() if record.name]
-
-    def equations(inner: bool) -> list[str]:
+    for title, inner in ("Inputs", False), ("Forward pass", True):
         chosen = (record for record in named if bool(record.inputs) == inner)
-        return [equation(record, records, LATEX).replace(" = ", " &= ", 1) for record in chosen]
-
-    yield Section(1, "Inputs", equations(inner=False), [])
-    yield Section(1, "Forward pass", equations(inner=True), [])
-    yield Section(1, "Backward pass", [], [])
+        yield Section(1, title, [at_sign(equation(record, records, LATEX)) for record in chosen])
+    yield Section(1, "Backward pass")
     for step in trace.steps:
         told = explain(step, LATEX)
-        rows = [text.replace(" = ", " &= ", 1) for text in (told.definition, told.gradient)]
+        rows = [at_sign(told.definition), at_sign(told.gradient)]
         for line in told.lines:
             sides = " = ".join([line.symbols, line.numbers, line.contribution])
             rows.append(rf"{line.target} &\mathrel{{+}}= {sides}")
             if line.total:
                 rows.append(rf"&\qquad\text{{total: }} {line.total}")
-        yield Section(2, told.title.capitalize(), rows, [f"Note: {note}." for note in told.notes])
+        yield _step(told.title, rows, told.notes)
     inputs = sorted((r for r in named if r.kind == "input"), key=lambda r: natural(r.name))
-    yield Section(
-        1,
-        "Gradients",
-        [f"{LATEX.derivative(root.symbol, r.symbol)} &= {LATEX.number(r.grad)}" for r in inputs],
-        [],
-    )
+    rows = [f"{LATEX.derivative(root.symbol, r.symbol)} &= {LATEX.number(r.grad)}" for r in inputs]
+    yield Section(1, "Gradients", rows)
 
 
-def _blocks(rows: list[str]) -> Iterator[str]:
-    remaining = iter(rows)
-    while block := list(islice(remaining, ROWS_IN_A_BLOCK)):
-        yield " \\\\\n".join(block)
+def _textbook(book: Book) -> Iterator[Section]:
+    for title, is_input in ("Inputs", True), ("Forward pass", False):
+        chosen = (q for q in book.quantities if (q.definition is None) == is_input)
+        rows = [f"{textbook.equation(q, LATEX)} = {_numbers(book.value(q))}" for q in chosen]
+        yield Section(1, title, list(map(at_sign, rows)))
+    yield Section(1, "Backward pass")
+    for step in book.steps:
+        told = textbook.tell(book, step, LATEX)
+        rows = [at_sign(told.definition)]
+        for row in told.rows:
+            rows += _transfer(book, row)
+        yield _step(told.title, rows, told.notes)
+    inputs = sorted(book.inputs, key=lambda q: natural(q.symbol.name))
+    rows = [f"{LATEX.write(book.derivatives[q])} &= {_numbers(book.grad(q))}" for q in inputs]
+    yield Section(1, "Gradients", rows)
 
 
-def _markdown(sections: list[Section]) -> str:
-    parts = ["# Backpropagation, step by step"]
-    for level, title, rows, notes in sections:
-        parts.append(f"{'#' * (level + 1)} {title}")
-        parts += [
-            f"$$\n\\begin{{aligned}}\n{block}\n\\end{{aligned}}\n$$" for block in _blocks(rows)
-        ]
-        parts += notes
-    return "\n\n".join(parts) + "\n"
+def _transfer(book: Book, row: textbook.Row) -> Iterator[str]:
+    transfer, blocks = row.transfer, Blocks(UNICODE)
+    sign = "=" if row.sign == "=" else r"\mathrel{+}="
+    yield f"{row.target} &{sign} {row.rule}" + (rf" \qquad {{\scriptstyle {row.shapes}}}" if row.shapes else "")
+    sides = [side for side in textbook.in_numbers(book, transfer, LATEX) if side != row.rule]
+    widths = [blocks.width(side) for side in textbook.in_numbers(book, transfer, blocks.notation)]
+    if sum(widths) > WIDEST_ROW:
+        yield from (f"&= {side}" for side in (sides[-1:] if widths[0] > WIDEST_ROW else sides))
+    elif sides:
+        yield "&= " + " = ".join(sides)
+    if not transfer.is_first:
+        yield rf"&\qquad\text{{total: }} {_numbers(transfer.total)}"
+    if row.shortcut:
+        name = LATEX.write(book.gradients[transfer.source])
+        yield rf"\text{{so }} {name} &= " + r", \quad ".join([row.shortcut, *row.conditions])
 
 
-def _latex(sections: list[Section]) -> str:
-    parts = []
-    for level, title, rows, notes in sections:
-        parts.append(f"\\{'sub' * (level - 1)}section*{{{title}}}")
-        parts += [f"\\begin{{align*}}\n{block}\n\\end{{align*}}" for block in _blocks(rows)]
-        parts += [note.replace("_", r"\_") + "\n" for note in notes]
-    body = "\n".join(parts)
-    # pdfLaTeX stops at a character that its fonts lack, so those are given by their numbers.
-    foreign = sorted(ord(c) for c in set(body) if not c.isascii() and c not in "àáäçèéíñóöúüßÄÖÜ")
-    fallbacks = "".join(f"  \\DeclareUnicodeCharacter{{{c:04X}}}{{[U+{c:04X}]}}\n" for c in foreign)
-    before, between, after = (
-        (resources.files("viz.documents") / "worked.tex").read_text("utf-8").split("%%%\n")
-    )
-    return before + fallbacks + between + body + "\n" + after
+def _numbers(numbers: Matrix) -> str:
+    return LATEX.write(textbook.as_numbers(numbers, LATEX))
+
+
+def _step(title: str, rows: list[str], notes: list[str]) -> Section:
+    return Section(2, title.capitalize(), rows, [f"Note: {note}." for note in notes])

@@ -8,11 +8,8 @@ from contextlib import closing
 
 import click
 
-from autograd import Step, Stepper, Trace
-from autograd.tracing.steps import explain
-from autograd.wording.notation import Notation
 from autograd.wording.text import visible, width
-from viz.terminal.listing import forward_pass, gradients, results
+from viz.terminal.listing import Listing
 
 PROMPT = "[n]ext  [b]ack  [j]ump  [e]nd  [g]radients  [h]elp  [q]uit"
 HELP = """\
@@ -24,17 +21,17 @@ HELP = """\
   h or ?                     show this help
   q                          quit"""
 SAME_AS = {
-    " ": "n", "\n": "n", "\r": "n", "\x1b[C": "n", "\x1bOC": "n", "\xe0M": "n",
-    "\x1b[D": "b", "\x1bOD": "b", "\xe0K": "b", "?": "h", "\x04": "q",
+    " ": "n", "\n": "n", "\r": "n", "\x1b[C": "n", "\x1bOC": "n", "\xe0M": "n", "\x00M": "n",
+    "\x1b[D": "b", "\x1bOD": "b", "\xe0K": "b", "\x00K": "b", "?": "h", "\x04": "q",
 }  # fmt: skip
 CLEAR_LINE = "\r" + " " * len(PROMPT) + "\r"
 
 
-def step_through(trace: Trace, notation: Notation) -> None:
+def step_through(listing: Listing) -> None:
     with closing(_keys()) as keys:
-        session = _Session(Stepper(trace), notation, keys)
+        session = _Session(listing, keys)
         next(keys)  # the terminal is ready: no key that is pressed from here on is lost
-        _show(forward_pass(trace, notation) + "\n\n" + PROMPT, end="")
+        _show(listing.forward_pass() + "\n\n" + PROMPT, end="")
         for key in keys:
             command = SAME_AS.get(key, key.lower())
             _show(CLEAR_LINE, end="")
@@ -46,35 +43,37 @@ def step_through(trace: Trace, notation: Notation) -> None:
 
 
 class _Session:
-    def __init__(self, stepper: Stepper, notation: Notation, keys: Iterator[str]) -> None:
-        self.stepper, self.trace, self.notation, self.keys = stepper, stepper.trace, notation, keys
+    def __init__(self, listing: Listing, keys: Iterator[str]) -> None:
+        self.listing, self.keys = listing, keys
+        self.position = 0  # how many steps have been taken
         self.moves: dict[str, Callable[[], str]] = {
-            "n": lambda: self.told(stepper.next()) or results(self.trace, notation),
-            "b": lambda: self.told(stepper.back()) or "before the first step",
+            "n": lambda: self.go(self.position + 1),
+            "b": lambda: self.go(self.position - 1),
             "j": self.jump,
-            "e": lambda: "\n\n".join([*map(self.told, stepper), results(self.trace, notation)]),
+            "e": lambda: "\n\n".join(map(self.go, range(self.position + 1, len(listing) + 2))),
             "g": self.totals,
             "h": lambda: HELP,
         }
 
-    def told(self, step: Step | None) -> str:
-        if step is None:
-            return ""
-        heading, newline, rest = str(explain(step, self.notation)).partition("\n")
+    def go(self, position: int) -> str:
+        self.position = max(0, min(position, len(self.listing)))
+        if position < 1:
+            return "before the first step"
+        if position > len(self.listing):
+            return self.listing.results()
+        heading, newline, rest = self.listing.step(position).partition("\n")
         return click.style(heading, bold=True) + newline + rest
 
     def totals(self) -> str:
-        position = self.stepper.position
-        totals = gradients(self.trace, self.trace.totals(position), self.notation)
-        return f"gradients after step {position} of {len(self.trace.steps)}\n{totals}"
+        totals = self.listing.totals(self.position)
+        return f"gradients after step {self.position} of {len(self.listing)}\n{totals}"
 
     def jump(self) -> str:
         name = self.read_line("jump to: ").strip()
-        if name.isdecimal() and 1 <= int(name[:20]) <= len(self.trace.steps):
-            self.stepper.position = int(name)
-            return self.told(self.stepper.current)
+        if name.isdecimal() and 1 <= int(name[:20]) <= len(self.listing):
+            return self.go(int(name))
         try:
-            return self.told(self.stepper.until(name)) if name else "no jump"
+            return self.go(self.listing.step_of(name)) if name else "no jump"
         except ValueError as error:
             return str(error)
 

@@ -1,88 +1,98 @@
-"""A trace as plain text and as JSON."""
+"""A pass as plain text, in the scalar view or in the textbook view."""
 
-import json
-import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass
 
-from autograd import Trace, Value
+from autograd import Stepper, Trace, Value
 from autograd.tracing.steps import equation, explain
+from autograd.tracing.textbook import text
+from autograd.tracing.textbook.book import Book
 from autograd.wording.notation import Notation
 from autograd.wording.text import natural, number, table
+from viz.terminal.for_programs import as_json as as_json
 
 
-def forward_pass(trace: Trace, notation: Notation) -> str:
-    named = [record for record in trace.records.values() if record.name]
-    lines = {
-        title: [
-            f"  {equation(r, trace.records, notation)}" for r in named if bool(r.inputs) == inner
-        ]
-        for title, inner in (("inputs", False), ("forward pass", True))
-    }
-    return "\n\n".join("\n".join([title, *rows]) for title, rows in lines.items() if rows)
+@dataclass(frozen=True)
+class ScalarListing:
+    trace: Trace
+    notation: Notation
 
+    def __len__(self) -> int:
+        return len(self.trace.steps)
 
-def gradients(trace: Trace, totals: Mapping[Value, float], notation: Notation) -> str:
-    """Beside a name such as w²₁₃ stands the way to type it."""
-    root = trace.records[trace.root]
-    rows = [
-        (
-            notation.derivative(root.symbol, r.symbol),
-            f"= {number(totals[node], 9)}",
-            r.name * (notation.name(r.symbol) != r.name),
-        )
-        for node, r in sorted(trace.records.items(), key=lambda item: natural(item[1].name))
-        if node in totals
-    ]
-    return table(rows)
-
-
-def results(trace: Trace, notation: Notation) -> str:
-    finished = {node: r.grad for node, r in trace.records.items() if r.kind == "input"}
-    return "gradients\n" + (gradients(trace, finished, notation) or "  none: there are no inputs")
-
-
-def whole_pass(trace: Trace, notation: Notation) -> Iterator[str]:
-    yield forward_pass(trace, notation)
-    for step in trace.steps:
-        yield "\n" + str(explain(step, notation))
-    yield "\n" + results(trace, notation)
-
-
-def trace_as_json(trace: Trace, unused: list[str]) -> str:
-    """`unused` names inputs that the output does not depend on."""
-    records = trace.records
-    steps = [
-        {
-            "node": step.name,
-            "op": records[step.node].op_name,
-            "value": records[step.node].data,
-            "grad": step.grad,
-            "edges": [
-                {
-                    "input": records[edge.input].name,
-                    "local": edge.local,
-                    "contribution": edge.contribution,
-                    "total": edge.total,
-                }
-                for edge in step.edges
-            ],
-            "text": str(step),
+    def forward_pass(self) -> str:
+        records = self.trace.records
+        named = [record for record in records.values() if record.name]
+        lines = {
+            title: [f"  {equation(r, records, self.notation)}" for r in named if bool(r.inputs) == inner]
+            for title, inner in (("inputs", False), ("forward pass", True))
         }
-        for step in trace.steps
-    ]
-    grads = trace.grads | dict.fromkeys(unused, 0.0)
-    return as_json({"value": trace.value, "grads": grads, "steps": steps})
+        return "\n\n".join("\n".join([title, *rows]) for title, rows in lines.items() if rows)
+
+    def step(self, number: int) -> str:
+        return str(explain(self.trace.steps[number - 1], self.notation))
+
+    def step_of(self, name: str) -> int:
+        stepper = Stepper(self.trace)
+        stepper.until(name)
+        return stepper.position
+
+    def totals(self, position: int) -> str:
+        return self._gradients(self.trace.totals(position))
+
+    def results(self) -> str:
+        finished = {node: r.grad for node, r in self.trace.records.items() if r.kind == "input"}
+        return "gradients\n" + (self._gradients(finished) or "  none: there are no inputs")
+
+    def _gradients(self, totals: Mapping[Value, float]) -> str:
+        """Beside a name such as w²₁₃ stands the way to type it."""
+        records, notation = self.trace.records, self.notation
+        rows = [
+            (
+                notation.derivative(records[self.trace.root].symbol, r.symbol),
+                f"= {number(totals[node], 9)}",
+                r.name * (notation.name(r.symbol) != r.name),
+            )
+            for node, r in sorted(records.items(), key=lambda item: natural(item[1].name))
+            if node in totals
+        ]
+        return table(rows)
 
 
-def as_json(content: dict[str, Any]) -> str:
-    """JSON has no inf or nan, so they are written as the strings "inf", "-inf" and "nan"."""
+@dataclass(frozen=True)
+class TextbookListing:
+    book: Book
+    notation: Notation
 
-    def strict(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: strict(inner) for key, inner in item.items()}
-        if isinstance(item, list):
-            return list(map(strict, item))
-        return str(item) if isinstance(item, float) and not math.isfinite(item) else item
+    def __len__(self) -> int:
+        return len(self.book.steps)
 
-    return json.dumps(strict(content))
+    def forward_pass(self) -> str:
+        return text.forward_text(self.book, self.notation)
+
+    def step(self, number: int) -> str:
+        return text.step_text(self.book, self.book.steps[number - 1], self.notation)
+
+    def step_of(self, name: str) -> int:
+        """A quantity's own step, or for an input the one that completes its gradient."""
+        wanted = self.book.find(name)
+        for step in reversed(self.book.steps):
+            if wanted in (step.quantity, *(transfer.source for transfer in step.transfers)):
+                return step.number
+        raise ValueError(f"no step gives {wanted.symbol.name} a gradient")
+
+    def totals(self, position: int) -> str:
+        return text.totals_text(self.book, self.book.totals(position), self.notation)
+
+    def results(self) -> str:
+        return text.results_text(self.book, self.notation)
+
+
+Listing = ScalarListing | TextbookListing
+
+
+def whole_pass(listing: Listing) -> Iterator[str]:
+    yield listing.forward_pass()
+    for position in range(1, len(listing) + 1):
+        yield "\n" + listing.step(position)
+    yield "\n" + listing.results()

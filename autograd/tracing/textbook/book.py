@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from autograd.algebra.terms import Call, MatrixOp, Term
+from autograd.algebra.terms import Call, MatrixOp, Term, substituted
 from autograd.tracing.passes import Trace
 from autograd.tracing.steps import Step
 from autograd.tracing.textbook.quantities import Quantity
@@ -94,6 +94,15 @@ class Book:
             return found and Factor(found.quantity, found.is_gradient, True)
         return self._factors.get(term)
 
+    def without_deltas(self, rule: Term) -> Term:
+        """With ∂L/∂z in place of δ, which is not a name of the program."""
+
+        def derivative(term: Term) -> Term | None:
+            factor = self._factors.get(term)
+            return self.derivatives[factor.quantity] if factor and factor.is_gradient else None
+
+        return substituted(rule, derivative)
+
     def numbers(self, factor: Factor) -> Matrix:
         numbers = (self.grad if factor.is_gradient else self.value)(factor.quantity)
         return numbers.T if factor.is_transposed else numbers
@@ -117,7 +126,7 @@ class Book:
         for rule in rules:
             by_user[rule.user].append(rule)
         remaining = Counter(rule.source for rule in rules)
-        shorter = shortcuts(rules, self.gradients, self.value)
+        shorter = shortcuts(rules, self.gradients)
         unused = {step.node: step for step in self.trace.steps}
         holders = {node: (q, i) for q in self.quantities[::-1] for i, node in enumerate(q.entries)}
         totals: dict[Quantity, Matrix] = {}

@@ -12,12 +12,14 @@ from autograd.arrays.rules import has_rule
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.textbook.quantities import Quantity, find_quantities
 from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
+from autograd.tracing.textbook.shortcuts import Shortcut, shortcuts
 from autograd.value import Value
 from autograd.wording.latex import LATEX, aligned
 from autograd.wording.notation import TYPED, Notation
 from autograd.wording.text import Readable, listed, quoted, suggestion
 
 LONGEST_FORMULA = 400  # terms
+_TOO_LONG = "a closed formula would be too long, so follow the lines"
 
 _LATEX = replace(LATEX, number=lambda x: LATEX.number(x) if float(f"{x:.4g}") == x else f"{x:.12g}")
 
@@ -35,6 +37,7 @@ class Derivation(Readable):
     steps: tuple[Equation, ...]  # each may use those before it
     results: tuple[Equation, ...]  # with no derivative on the right
     too_long: tuple[str, ...]  # the names that have no closed formula
+    shortcuts: Mapping[Term, Shortcut]  # by the left side of a step
 
     @property
     def lines(self) -> list[str]:
@@ -47,28 +50,41 @@ class Derivation(Readable):
         return {left.by.name: TYPED.write(right) for left, right in lefts}
 
     @property
-    def remark(self) -> str:
-        names = listed(self.too_long)
-        return names and f"A closed formula for {names} would be too long: follow the lines."
-
-    @property
     def sections(self) -> list[tuple[str, list[str]]]:
         """Each title with its equations in LaTeX, aligned at their signs."""
-        titles = "Forward pass", "Backward pass", "Gradients"
-        groups = zip(titles, (self.forward, self.steps, self.results))
-        return [(title, [_written(e, _LATEX, " &= ") for e in group]) for title, group in groups]
+        backward = []
+        for step in self.steps:
+            backward.append(_written(step, _LATEX, " &= "))
+            if shorter := self._shorter(step, _LATEX):
+                backward.append("&= " + r", \quad ".join(shorter))
+        results = [_written(result, _LATEX, " &= ") for result in self.results]
+        results += [rf"{_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long]
+        return [
+            ("Forward pass", [_written(line, _LATEX, " &= ") for line in self.forward]),
+            ("Backward pass", backward),
+            ("Gradients", results),
+        ]
 
     @property
     def latex(self) -> str:
-        return "\n".join(
-            block for _, rows in self.sections[1:] for block in aligned(rows, "align*")
-        )
+        return "\n".join(block for _, rows in self.sections[1:] for block in aligned(rows, "align*"))
 
     def __str__(self) -> str:
+        lines = [
+            line + (f"    # = {', '.join(shorter)}" if (shorter := self._shorter(step, TYPED)) else "")
+            for step, line in zip(self.steps, self.lines)
+        ]
         stated = set(self.steps)
-        closed = [_written(result, TYPED) for result in self.results if result not in stated]
-        lines = self.lines + ["", "# with the lines put into each other"] * bool(closed)
-        return "\n".join(lines + closed + [f"# {self.remark}"] * bool(self.too_long))
+        if closed := [_written(result, TYPED) for result in self.results if result not in stated]:
+            lines += ["", "# closed formulas", *closed]
+        if self.too_long:
+            lines.append(f"# {listed(self.too_long)}: {_TOO_LONG}")
+        return "\n".join(lines)
+
+    def _shorter(self, step: Equation, notation: Notation) -> list[str]:
+        """The step with the one before it put in, and the conditions for that."""
+        found = self.shortcuts.get(step.left)
+        return [notation.write(found.term), *found.conditions(notation)] if found else []
 
     def _repr_latex_(self) -> str:
         return self.latex
@@ -100,7 +116,8 @@ def derived(
         name = _unused(f"grad_{quantity.symbol.name}", taken)
         gradients[quantity] = Symbol(name, quantity.symbol.shape)
 
-    received = _received(backward_rules(quantities, gradients), wanted)
+    rules = backward_rules(quantities, gradients)
+    received = _received(rules, wanted)
     zeros = [
         Equation(Derivative(root.symbol, symbol, symbol.shape), Number(0.0, symbol.shape))
         for symbol in unused
@@ -116,6 +133,7 @@ def derived(
         (*zeros, *steps),
         (*zeros, *(Equation(gradients[q], formula) for q, formula in results if formula)),
         tuple(q.symbol.name for q, formula in results if formula is None),
+        {gradients[rule.source]: found for rule, found in shortcuts(rules, gradients).items()},
     )
 
 

@@ -92,10 +92,6 @@ def in_numbers(book: Book, transfer: Transfer, notation: Notation = UNICODE) -> 
 
 def _row(book: Book, step: QuantityStep, transfer: Transfer, notation: Notation) -> Row:
     source, rule, shortcut = transfer.source, transfer.rule, transfer.shortcut
-    conditions = []
-    if shortcut:
-        pairs = [*filter(None, [shortcut.where]), *((s, Number(1)) for s in shortcut.sums_to_one)]
-        conditions = [" = ".join(map(notation.write, pair)) for pair in pairs]
     return Row(
         transfer,
         gradient_name(book, source, notation),
@@ -103,7 +99,7 @@ def _row(book: Book, step: QuantityStep, transfer: Transfer, notation: Notation)
         notation.write(rule or _chain_rule(book, step.quantity, source)),
         _shapes(book, transfer, notation),
         notation.write(shortcut.term) if shortcut else "",
-        conditions,
+        shortcut.conditions(notation) if shortcut else [],
     )
 
 

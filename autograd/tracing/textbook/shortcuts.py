@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.algebra.terms import Call, MatrixOp, Symbol, Term, ones, parts, substituted
+from autograd.algebra.terms import Call, MatrixOp, Number, Symbol, Term, ones, parts, substituted
 from autograd.algebra.tidy import tidy
 from autograd.tracing.textbook.quantities import Quantity
-from autograd.tracing.textbook.symbolic import Rule
+from autograd.tracing.textbook.symbolic import Rule, deltas
+from autograd.wording.notation import Notation
 
 LONGEST = 40  # terms
 
@@ -19,23 +20,28 @@ class Shortcut(NamedTuple):
     where: tuple[Symbol, Term] | None  # a name for a softmax that has none
     sums_to_one: tuple[Call, ...]  # the sums of targets that were taken as 1
 
+    def conditions(self, notation: Notation) -> list[str]:
+        pairs = [*filter(None, [self.where]), *((call, Number(1)) for call in self.sums_to_one)]
+        return [" = ".join(map(notation.write, pair)) for pair in pairs]
+
 
 def shortcuts(
     rules: Sequence[Rule],
-    gradients: Mapping[Quantity, Term],
-    value: Callable[[Quantity], Any],
+    gradients: Mapping[Quantity, Term]
 ) -> dict[Rule, Shortcut]:
     """Each rule with the one before it put in, if that gives a δ or if something cancels."""
     uses = Counter(rule.source for rule in rules)
     inputs = {q.symbol: q for q in gradients if q.definition is None}
     names = {q.symbol.name for q in gradients}
+    layers = deltas(list(gradients))
     formulas: dict[Term, Term] = {}  # of the gradients that have only one contribution
     found = {}
 
     def is_one(term: Term) -> bool:
         match term:
             case Call(MatrixOp.SUM, (Symbol() as y,)) if y in inputs:
-                return bool(np.all(np.abs(value(inputs[y]).sum(term.axis) - 1) < 1e-12))
+                numbers = np.reshape([node.data for node in inputs[y].entries], y.shape)
+                return bool(np.all(np.abs(numbers.sum(term.axis) - 1) < 1e-12))
         return False
 
     for rule in rules:
@@ -44,7 +50,7 @@ def shortcuts(
         gradient = gradients[rule.source]
         merged = tidy(substituted(rule.term, formulas.get))
         shortcut = _plainest(merged, is_one, names)
-        is_delta = isinstance(gradient, Symbol) and merged.size <= LONGEST
+        is_delta = rule.source in layers and merged.size <= LONGEST
         formulas[gradient] = rule.term
         if shortcut.term != rule.term and (is_delta or shortcut.term.size < rule.term.size):
             found[rule], formulas[gradient] = shortcut, merged

@@ -1,0 +1,49 @@
+"""`stepgrad derive`: the derivation in symbols."""
+
+import click
+import numpy as np
+
+from autograd import trace
+from autograd.algebra.terms import Symbol
+from autograd.tracing.textbook.definitions import as_matrix
+from autograd.tracing.textbook.derivation import Derivation, derived
+from nn.textbook import quantities_of
+from viz.cli import options
+from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject_without_values
+from viz.documents.derivation import derivation_document
+from viz.output import checked_format
+from viz.terminal import for_programs
+from viz.terminal.streams import wrote
+
+
+@click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
+@takes_subject_without_values
+@click.option(
+    "--of", "names", multiple=True, metavar="NAME", help="Only this gradient. May be repeated."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the lines and formulas for programs.")
+@click.option("-o", "--output", metavar="FILE", help="Write it typeset, as .tex or .md.")
+def derive(subject: Subject, names: list[str], as_json: bool, output: str | None) -> None:
+    """Write each gradient as a formula, line by line.
+
+    An input that is a number needs no value.
+    """
+    if output:
+        checked_format(output, ["tex", "md"])
+    derivation = _derivation(subject, names)
+    if output:
+        derivation_document(derivation).save(output)
+        wrote(output)
+    if as_json:
+        fields = "lines", "formulas", "too_long"
+        print(for_programs.as_json({field: getattr(derivation, field) for field in fields}))
+    elif not output:
+        print(derivation)
+
+
+def _derivation(subject: Subject, names: list[str]) -> Derivation:
+    if subject.program is None:
+        return derived(quantities_of(subject.trace), names)
+    root, inputs = subject.program.versioned().graph()
+    unused = [Symbol(name, as_matrix(np.shape(inputs[name]))) for name in subject.unused]
+    return derived(quantities_of(trace(root)), names, unused)

@@ -1,0 +1,9 @@
+"""A derivation, typeset."""
+
+from autograd.tracing.textbook.derivation import Derivation
+from viz.documents.document import Handout, Section, typeset
+
+
+def derivation_document(derivation: Derivation) -> Handout:
+    sections = (Section(1, title, rows) for title, rows in derivation.sections if rows)
+    return typeset("The gradients, derived", sections)
