@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from autograd.arrays import Array, array, label, logsumexp, softmax
 from autograd.derivative import grad
+from autograd.formula.program import from_text
 from autograd.op import Op
 from autograd.ops import (
     atan,
@@ -61,6 +62,7 @@ __all__ = [
     "derive",
     "dot",
     "exp",
+    "from_text",
     "gelu",
     "grad",
     "label",

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from autograd import Value, Op, Trace, log, sigmoid
+from autograd import Op, Trace, Value, log, sigmoid
 from autograd.algebra.terms import MatrixOp, Symbol, Term, along, softmax
 from autograd.place import Place, Role
 from autograd.tracing.textbook.quantities import Quantity, find_quantities, has_matrices

@@ -24,7 +24,7 @@ class ScalarTerm(NamedTuple):
 
 
 def scalar_terms(trace: Trace, target: Value, most: int) -> tuple[list[ScalarTerm], int]:
-    """The first terms of the target's gradient, one for each of its uses, and how many there are."""
+    """The first terms of the target's gradient, one for each use, and how many there are."""
     uses: dict[Value, list[tuple[Step, Edge]]] = defaultdict(list)
     for step in trace.steps:
         for edge in step.edges:
@@ -43,7 +43,9 @@ def scalar_terms(trace: Trace, target: Value, most: int) -> tuple[list[ScalarTer
         slopes = [rules(records[s.node], records)[e.operand] for s, e in hops]
         upstream: Term = Derivative(records[trace.root].symbol, records[top.node].symbol)
         symbols = reduce(mul, [slope for slope in slopes if slope != Number(1.0)], upstream)
-        return ScalarTerm(symbols, top.grad, reduce(mul, [e.local for _, e in hops]), edge.contribution)
+        return ScalarTerm(
+            symbols, top.grad, reduce(mul, [e.local for _, e in hops]), edge.contribution
+        )
 
     direct = uses[target][::-1]  # in the order of the forward pass
     return [term(*use) for use in direct[:most]], len(direct)

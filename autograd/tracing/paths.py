@@ -11,10 +11,10 @@ from itertools import count, islice
 from typing import Any
 
 from autograd.algebra.terms import Number
-from autograd.tracing.passes import Trace, as_trace
-from autograd.tracing.steps import Edge, obstacle
 from autograd.arrays import origin_of
 from autograd.tracing.entries import scalar_terms
+from autograd.tracing.passes import Trace, as_trace
+from autograd.tracing.steps import Edge, obstacle
 from autograd.value import Value
 from autograd.wording.explanations import Note, Remark
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
@@ -88,7 +88,8 @@ class Why(Readable):
         rows = [
             (
                 f"{'+' if i else '='} {notation.write(term.symbols)}",
-                f"= {number(term.upstream)} {notation.cross} {notation.write(Number(term.local), PRODUCT)}",
+                f"= {number(term.upstream)} {notation.cross} "
+                + notation.write(Number(term.local), PRODUCT),
                 f"= {number(term.contribution)}",
             )
             for i, term in enumerate(terms)
@@ -111,9 +112,7 @@ def why(root: Value | Trace, value: Value | str, *, top: int = 5) -> Why:
     if record.kind == "constant":
         raise ValueError(f"{record.name or record.data} is a constant, so it has no gradient")
 
-    leads: MOST_TERMS = 12  # of an entry, to list
-
-Leads = {target: []}
+    leads: Leads = {target: []}
     best = {target: 0.0}  # the log of the largest product from each node down to the target
     for step in reversed(trace.steps):
         if edges := [edge for edge in step.edges if edge.input in best]:

@@ -41,7 +41,9 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         sentence = ", so ".join(filter(None, [self.cause, self.remark.value[1]]))
-        where = {0: "", 1: " (in one entry)"}.get(self.times, f" (in this and {self.times - 1:,} more)")
+        where = {0: "", 1: " (in one entry)"}.get(
+            self.times, f" (in this and {self.times - 1:,} more)"
+        )
         return sentence + where
 
 

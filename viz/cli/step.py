@@ -31,7 +31,9 @@ from viz.terminal.streams import tell, terminal_notation, wrote
     "-o", "--output", metavar="FILE", help="Write a page (.html) or a handout (.tex, .md)."
 )
 @options.sample
-def step(subject: Subject, view: str, as_json: bool, output: str | None, sample: int | None) -> None:
+def step(
+    subject: Subject, view: str, as_json: bool, output: str | None, sample: int | None
+) -> None:
     """Step through backprop.
 
     On a terminal, each key takes one step. In a pipe, the whole pass is printed.

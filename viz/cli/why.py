@@ -14,7 +14,7 @@ from viz.terminal.streams import terminal_notation, wrote
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
 @takes_subject
 @click.option(
-    "--of", "name", required=True, metavar="NAME", help="The node or entry, such as "W[1,2]"."
+    "--of", "name", required=True, metavar="NAME", help="The node or entry, such as W[1,2]."
 )
 @click.option(
     "--top", type=click.IntRange(1, 1000), default=5, metavar="N", help="How many paths to list."

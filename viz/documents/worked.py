@@ -74,7 +74,9 @@ def _textbook(book: Book) -> Iterator[Section]:
 def _transfer(book: Book, row: textbook.Row) -> Iterator[str]:
     transfer, blocks = row.transfer, Blocks(UNICODE)
     sign = "=" if row.sign == "=" else r"\mathrel{+}="
-    yield f"{row.target} &{sign} {row.rule}" + (rf" \qquad {{\scriptstyle {row.shapes}}}" if row.shapes else "")
+    yield f"{row.target} &{sign} {row.rule}" + (
+        rf" \qquad {{\scriptstyle {row.shapes}}}" if row.shapes else ""
+    )
     sides = [side for side in textbook.in_numbers(book, transfer, LATEX) if side != row.rule]
     widths = [blocks.width(side) for side in textbook.in_numbers(book, transfer, blocks.notation)]
     if sum(widths) > WIDEST_ROW:

@@ -24,7 +24,9 @@ class ScalarListing:
         records = self.trace.records
         named = [record for record in records.values() if record.name]
         lines = {
-            title: [f"  {equation(r, records, self.notation)}" for r in named if bool(r.inputs) == inner]
+            title: [
+                f"  {equation(r, records, self.notation)}" for r in named if bool(r.inputs) == inner
+            ]
             for title, inner in (("inputs", False), ("forward pass", True))
         }
         return "\n\n".join("\n".join([title, *rows]) for title, rows in lines.items() if rows)

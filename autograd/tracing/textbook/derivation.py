@@ -11,8 +11,8 @@ from autograd.algebra.tidy import tidy, total
 from autograd.arrays.rules import has_rule
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.textbook.quantities import Quantity, find_quantities
-from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
 from autograd.tracing.textbook.shortcuts import Shortcut, shortcuts
+from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
 from autograd.value import Value
 from autograd.wording.latex import LATEX, aligned
 from autograd.wording.notation import TYPED, Notation
@@ -58,7 +58,9 @@ class Derivation(Readable):
             if shorter := self._shorter(step, _LATEX):
                 backward.append("&= " + r", \quad ".join(shorter))
         results = [_written(result, _LATEX, " &= ") for result in self.results]
-        results += [rf"{_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long]
+        results += [
+            rf"{_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long
+        ]
         return [
             ("Forward pass", [_written(line, _LATEX, " &= ") for line in self.forward]),
             ("Backward pass", backward),
@@ -67,11 +69,14 @@ class Derivation(Readable):
 
     @property
     def latex(self) -> str:
-        return "\n".join(block for _, rows in self.sections[1:] for block in aligned(rows, "align*"))
+        return "\n".join(
+            block for _, rows in self.sections[1:] for block in aligned(rows, "align*")
+        )
 
     def __str__(self) -> str:
         lines = [
-            line + (f"    # = {', '.join(shorter)}" if (shorter := self._shorter(step, TYPED)) else "")
+            line
+            + (f"    # = {', '.join(shorter)}" if (shorter := self._shorter(step, TYPED)) else "")
             for step, line in zip(self.steps, self.lines)
         ]
         stated = set(self.steps)

@@ -114,10 +114,8 @@ def _chain_rule(book: Book, user: Quantity, source: Quantity) -> Term:
 
 def _shapes(book: Book, transfer: Transfer, notation: Notation) -> str:
     rule, shape = transfer.rule, transfer.source.symbol.shape
-    if (
-        rule is None
-        or (all(part.shape in (SCALAR, shape) for part in parts(rule))
-        and not _is_product(rule))
+    if rule is None or (
+        all(part.shape in (SCALAR, shape) for part in parts(rule)) and not _is_product(rule)
     ):
         return "" if shape == SCALAR else notation.shape(shape)
 
@@ -134,7 +132,12 @@ def _is_product(rule: Term) -> bool:
 
 
 def notes(step: QuantityStep) -> list[Note]:
-    return [*dict.fromkeys(_on_the_definition(step)), *_on_the_numbers(step)]
+    return [*standing_notes(step), *_on_the_numbers(step)]
+
+
+def standing_notes(step: QuantityStep) -> list[Note]:
+    """Those that hold whatever the numbers are."""
+    return list(dict.fromkeys(_on_the_definition(step)))
 
 
 def _on_the_definition(step: QuantityStep) -> Iterator[Note]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,10 +25,7 @@ class Shortcut(NamedTuple):
         return [" = ".join(map(notation.write, pair)) for pair in pairs]
 
 
-def shortcuts(
-    rules: Sequence[Rule],
-    gradients: Mapping[Quantity, Term]
-) -> dict[Rule, Shortcut]:
+def shortcuts(rules: Sequence[Rule], gradients: Mapping[Quantity, Term]) -> dict[Rule, Shortcut]:
     """Each rule with the one before it put in, if that gives a δ or if something cancels."""
     uses = Counter(rule.source for rule in rules)
     inputs = {q.symbol: q for q in gradients if q.definition is None}
