@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import viz
-from autograd import Value
+from autograd import Value, from_text
 
 
 def test_both_forms_typeset_the_chain_rule(neuron):
@@ -34,3 +34,25 @@ def test_the_latex_compiles_with_odd_labels(odd_labels, network, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "steps.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout[-1000:]
+
+
+@pytest.mark.parametrize(
+    ("label", "written"),
+    [
+        (r"\input{x}", r"\mathit{{\backslash }input{\{}x{\}}}"),
+        ("$$ <b>", r"\mathit{{\$}{\$}{\;}{<}b{>}}"),
+        ("[a](b)", r"\mathit{{[}a{]}{(}b{)}}"),
+        ("a_b%", r"\mathit{a{\_}b{\%}}"),
+    ],
+)
+def test_each_special_character_of_a_label_is_escaped(label, written):
+    handout = viz.handout(Value(2, label=label) * 3)
+    assert f"{written} &= 2" in handout.latex
+    assert f"{written} &= 2" in handout.markdown
+
+
+def test_matrices_are_typeset_in_the_textbook_view():
+    handout = viz.handout(from_text("W = [[1, 2], [3, 4]]; x = [1, -1]; a = W @ x; L = sum(a)"))
+    rule = r"\frac{\partial L}{\partial W} &= \frac{\partial L}{\partial a} \, {x}^{\top}"
+    for text in handout.latex, handout.markdown:
+        assert rule in text and r"\begin{bmatrix} 1 & -1 \\ 1 & -1 \end{bmatrix}" in text

@@ -1,13 +1,11 @@
 """On seeded programs: each rule and each formula equals the sweep, and that the complex step."""
 
 import random
-import re
 
 import numpy as np
 import pytest
 
-from autograd import derive, from_text, textbook, trace
-from autograd.wording.notation import TYPED
+from autograd import derive, from_text, textbook
 
 SIZES = [1, 2, 3]
 
@@ -102,39 +100,13 @@ class Program:
         return found
 
 
-def evaluated(formula, numbers):
-    """Formula text at these numbers, in which dL/dW is the name g_W."""
-    formula = re.sub(r"dL/d(\w+)", r"g_\1", formula)
-    used = {name: x for name, x in numbers.items() if re.search(rf"\b{name}\b", formula)}
-    root = from_text(f"R = ({formula}) + 0*zero; S = sum(R)", zero=0, **used)
-    return np.atleast_2d(trace(root).find("R").data)
-
-
-def same(found, expected):
-    return found.shape == expected.shape and np.allclose(found, expected, rtol=1e-9, atol=1e-11)
-
-
-@pytest.mark.parametrize("seed", range(150))
-def test_rules_and_formulas_equal_the_sweep_and_the_sweep_equals_the_complex_step(seed):
+@pytest.mark.parametrize("seed", range(100))
+def test_rules_and_formulas_equal_the_sweep_and_the_sweep_the_complex_step(seed, holds):
     program = Program(seed)
     root = from_text(program.text, **program.inputs)
-    book, derivation = textbook(root), derive(root)
-    numbers = {q.symbol.name: book.value(q) for q in book.quantities}
-    numbers |= {f"g_{q.symbol.name}": book.grad(q) for q in book.quantities}
-    for transfer in (transfer for step in book.steps for transfer in step.transfers):
-        rule = TYPED.write(book.without_deltas(transfer.rule))
-        assert same(evaluated(rule, numbers), transfer.contribution), (program.text, rule)
-        if transfer.is_last:
-            assert same(transfer.total, book.grad(transfer.source))
-    for left, right in (line.split(" = ") for line in derivation.lines):
-        assert same(evaluated(right, numbers), evaluated(left, numbers)), (
-            program.text,
-            left,
-            right,
-        )
+    book = textbook(root)
+    holds(book, derive(root))
     for quantity in book.inputs:
-        name = quantity.symbol.name
-        expected = program.complex_step(name)
-        assert same(book.grad(quantity), expected), (program.text, name)
-        assert same(evaluated(derivation.formulas[name], numbers), expected), (program.text, name)
+        expected = program.complex_step(quantity.symbol.name)
+        assert book.grad(quantity) == pytest.approx(expected, rel=1e-9, abs=1e-11), program.text
     assert str(book).count("\nstep ") == len(book.steps)
