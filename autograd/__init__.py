@@ -32,6 +32,7 @@ from autograd.ops import (
     tan,
     tanh,
 )
+from autograd.tracing.descent import descend
 from autograd.tracing.passes import Trace, trace
 from autograd.tracing.paths import why
 from autograd.tracing.stepper import Stepper
@@ -60,6 +61,7 @@ __all__ = [
     "cos",
     "cosh",
     "derive",
+    "descend",
     "dot",
     "exp",
     "from_text",

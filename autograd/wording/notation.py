@@ -128,8 +128,13 @@ class Notation:
                 return Formula(self.over_square.format(*sides), PRODUCT)
             case MatrixOp.PRODUCT, (a, b) if _is_matrix_product(a):
                 return self._call(call.op, [Verbatim(self.write(a)), b])
-            case MatrixOp.TRANSPOSE, (Symbol(place=Place()) as x,) if self.name(x) != x.name:
-                return self._call(call.op, [Verbatim(self.brackets.format(self.write(x)))])
+            case (
+                (MatrixOp.TRANSPOSE | ops.power),
+                (Symbol(place=Place(neuron=0)) as x, *rest),
+            ) if (
+                self.name(x) != x.name  # W² has a superscript already
+            ):
+                return self._call(call.op, [Verbatim(self.brackets.format(self.write(x))), *rest])
             case MatrixOp.DIAG, _ if is_identity(call):
                 return self._function("eye", [str(call.shape[0])])
             case MatrixOp.ENTRY, (x,):

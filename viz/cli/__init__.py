@@ -5,6 +5,7 @@ import click
 from viz.cli.check import check
 from viz.cli.demo import demo
 from viz.cli.derive import derive
+from viz.cli.descend import descend
 from viz.cli.draw import draw
 from viz.cli.endings import Commands
 from viz.cli.models import predict, train
@@ -15,7 +16,7 @@ from viz.terminal.streams import prepare_streams
 
 @click.group(
     cls=Commands,
-    commands=[step, draw, why, derive, check, train, predict, demo],
+    commands=[step, draw, why, derive, check, descend, train, predict, demo],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="stepgrad")

@@ -31,26 +31,32 @@ from viz.terminal.streams import tell, terminal_notation, wrote
     "-o", "--output", metavar="FILE", help="Write a page (.html) or a handout (.tex, .md)."
 )
 @options.sample
-def step(
-    subject: Subject, view: str, as_json: bool, output: str | None, sample: int | None
-) -> None:
+@click.option("--learn", metavar="w,b", help="On a page: the inputs that Descend changes.")
+@click.option(
+    "--lr", type=float, metavar="X", help="On a page: the rate. Alone, a network learns all it has."
+)
+def step(subject: Subject, view: str, as_json: bool, output: str | None, **page: Any) -> None:
     """Step through backprop.
 
     On a terminal, each key takes one step. In a pipe, the whole pass is printed.
     """
-    trace = subject.trace
-    view = chosen_view(trace, view)
     is_page = output and checked_format(output, ["html", "tex", "md"]) == "html"
-    if sample is not None and not is_page:
-        raise click.UsageError("--sample goes with -o page.html")
+    for name, given in page.items():
+        if given is not None and not is_page:
+            raise click.UsageError(f"--{name} goes with -o page.html")
+    trace = subject.trace
     if output:
-        document = viz.stepper(trace, sample=sample) if is_page else viz.handout(trace, view=view)
-        document.save(output)
+        if is_page:
+            viz.stepper(
+                trace, view=view, about=subject.about, meanings=subject.meanings, **page
+            ).save(output)
+        else:
+            viz.handout(trace, view=view).save(output)
         wrote(output)
     if as_json:
-        print(for_programs.as_json(_as_data(subject, view)))
+        print(for_programs.as_json(_as_data(subject, chosen_view(trace, view))))
     elif not output:
-        _show(subject, view)
+        _show(subject, chosen_view(trace, view))
 
 
 def _show(subject: Subject, view: str) -> None:

@@ -9,11 +9,13 @@ from autograd.tracing.textbook.derivation import derived
 from nn.textbook import quantities_of, textbook_of
 
 MODELS = {
-    "linear regression": "X = random(5, 3); w = random(3, 1); y = random(5, 1); L = mean((X @ w - y)^2)",
+    "linear regression": """X = random(5, 3); w = random(3, 1); y = random(5, 1)
+        L = mean((X @ w - y)^2)""",
     "logistic regression": """X = random(4, 2); w = random(2, 1); b = 0.3; y = [0, 1, 1, 0]
         z = X @ w + b; p = sigmoid(z); L = -mean(y*log(p) + (1 - y)*log(1 - p))""",
     "quadratic form": "S = random(3, 3); x = random(3, 1); L = x' @ S @ x",
-    "tied weights": "W = random(2, 3); x = random(3, 1); h = tanh(W @ x); r = W' @ h; L = norm(r - x)^2",
+    "tied weights": """W = random(2, 3); x = random(3, 1)
+        h = tanh(W @ x); r = W' @ h; L = norm(r - x)^2""",
     "layer norm": """x = random(4, 1); g = random(4, 1); t = random(4, 1); mu = mean(x)
         v = mean((x - mu)^2); n = (x - mu)/sqrt(v + 0.00001); L = sum((g*n - t)^2)/2""",
     "attention": """X = random(3, 2); A = random(2, 2); B = random(2, 2); C = random(2, 2)
@@ -21,8 +23,8 @@ MODELS = {
     "recurrent": """W = random(2, 2); U = random(2, 1); x1 = 0.5; x2 = -1; x3 = 2
         h1 = tanh(U*x1); h2 = tanh(W @ h1 + U*x2); h3 = tanh(W @ h2 + U*x3); L = sum(h3^2)""",
     "one class": "W = random(3, 2); x = [1, 2]; z = W @ x; p = softmax(z); L = -log(p[2])",
-    "every scalar op": """a = 0.3; b = 1.7; L = tan(a) + asin(a)*acos(a) + log2(b)/log10(b) + b^a
-        """.strip() + " + gelu(a)*leaky_relu(-b) + max(a, b)*abs(a) + softplus(b)*pi + expm1(a)",
+    "every scalar op": """a = 0.3; b = 1.7; c = tan(a) + asin(a)*acos(a) + log2(b)/log10(b) + b^a
+        L = c + gelu(a)*leaky_relu(-b) + max(a, b)*abs(a) + softplus(b)*pi + expm1(a)""",
 }  # fmt: skip
 
 
