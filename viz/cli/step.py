@@ -47,9 +47,7 @@ def step(subject: Subject, view: str, as_json: bool, output: str | None, **page:
     trace = subject.trace
     if output:
         if is_page:
-            viz.stepper(
-                trace, view=view, about=subject.about, meanings=subject.meanings, **page
-            ).save(output)
+            viz.stepper(trace, view=view, **page).save(output)
         else:
             viz.handout(trace, view=view).save(output)
         wrote(output)
