@@ -2,14 +2,14 @@
 
 import html
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 from autograd.wording.text import visible
 from viz import palette
 from viz.diagram.digraph import Digraph
 from viz.diagram.views.moment import WORKING_ROWS, Moment
-from viz.diagram.views.scene import LINE_HEIGHT, Box, Grid, Line, Link, Point, Scene
+from viz.diagram.views.scene import BRACKET, LINE_HEIGHT, Box, Grid, Line, Link, Point, Scene
 
 FONT = {
     "fontname": "Arial,Liberation Sans,Helvetica,sans-serif",
@@ -35,8 +35,12 @@ SHAPES: dict[str, dict[str, str]] = {
 }
 
 
-def digraph(scene: Scene, moment: Moment, rankdir: str = "LR", format: str = "svg") -> Digraph:
+def digraph(
+    scene: Scene, moment: Moment, rankdir: str | None = None, format: str = "svg"
+) -> Digraph:
     """Box k has the id `box{k}` and link k the id `link{k}`, in DOT and in SVG."""
+    if rankdir is None:
+        rankdir = scene.flow.rankdir
     if rankdir not in ("LR", "RL", "TB", "BT"):
         raise ValueError(f"rankdir is LR, RL, TB or BT, got {rankdir!r}")
     graph = Digraph("stepgrad", format=format)
@@ -44,7 +48,8 @@ def digraph(scene: Scene, moment: Moment, rankdir: str = "LR", format: str = "sv
     if scene.boxes[0].at is not None:
         graph.attr(layout="nop2")  # keep the view's own positions
     else:
-        graph.attr(rankdir=rankdir, nodesep="0.18", ranksep="0.25", nslimit="20")
+        along, across = (f"{gap / 72:.2f}" for gap in (scene.flow.along, scene.flow.across))
+        graph.attr(rankdir=rankdir, nodesep=across, ranksep=along, nslimit="20")
     graph.attr(
         "node", shape="box", color=palette.FAINT, margin="0.08,0.04", width="0", height="0", **FONT
     )
@@ -53,7 +58,10 @@ def digraph(scene: Scene, moment: Moment, rankdir: str = "LR", format: str = "sv
     for box, name in ids.items():
         graph.node(name, _label(box), id=name, **_box_style(box, moment))
     for k, link in enumerate(scene.links):
-        graph.edge(ids[link.tail], ids[link.head], id=f"link{k}", **_link_style(link, moment))
+        style = _link_style(link, moment)
+        if scene.flow.straight and link.tail.shape == "inner":
+            style["weight"] = "10"
+        graph.edge(ids[link.tail], ids[link.head], id=f"link{k}", **style)
     return graph
 
 
@@ -68,37 +76,48 @@ def _label(box: Box) -> str:
         return ""
     is_placed = box.at is not None  # and then its size is settled already
     cells = (
-        f'<TD ALIGN="LEFT">{_grid(part)}</TD>'
-        if isinstance(part, Grid)
+        f'<TD ALIGN="LEFT">{_grids(part)}</TD>'
+        if isinstance(part, list)
         else _cell(part._replace(room=0) if is_placed else part)
         for part in box.parts
     )
     return f"<{_table(cells)}>"
 
 
-def _table(rows: Iterable[str], spacing: int = 0, padding: int = 0) -> str:
+def _table(rows: Iterable[str], spacing: int = 0, padding: int = 0, size: str = "") -> str:
     inside = "".join(f"<TR>{row}</TR>" for row in rows)
-    return f'<TABLE BORDER="0" CELLSPACING="{spacing}" CELLPADDING="{padding}">{inside}</TABLE>'
+    spaces = f'CELLSPACING="{spacing}" CELLPADDING="{padding}"'
+    return f'<TABLE BORDER="0" {spaces}{size}>{inside}</TABLE>'
+
+
+def _fixed(points: float, lines: float = 1) -> str:
+    return f' FIXEDSIZE="TRUE" WIDTH="{points:.0f}" HEIGHT="{lines * LINE_HEIGHT:.0f}"'
 
 
 def _cell(line: Line, align: str = "LEFT", points: float = 0) -> str:
     """A line with a room has a fixed size, so that other text in it moves nothing."""
-    text = STYLES[line.style].format(escaped(line.text))
-    if points := points or (line.room and line.extent):
-        size = f'FIXEDSIZE="TRUE" WIDTH="{points:.0f}" HEIGHT="{LINE_HEIGHT}"'
-        return f'<TD ALIGN="{align}" {size}>{text}</TD>'
-    return f'<TD ALIGN="{align}">{text}</TD>'
+    points = points or (line.room and line.extent)
+    style = (_fixed(points) if points else "") + (f' BGCOLOR="{line.fill}"' if line.fill else "")
+    return f'<TD ALIGN="{align}"{style}>{STYLES[line.style].format(escaped(line.text))}</TD>'
 
 
-def _grid(grid: Grid) -> str:
+def _grids(grids: list[Grid]) -> str:
+    """All sizes are fixed, or Graphviz would stretch a matrix to the width of its box."""
+    height = len(grids[0].rows)
+
     def bracket(sides: str) -> str:
-        return f'<TD BORDER="1" SIDES="{sides}" WIDTH="5" COLOR="{palette.INK}"></TD>'
+        style = f'BORDER="1" SIDES="{sides}" COLOR="{palette.INK}"'
+        return f"<TD {style}{_fixed(BRACKET, height)}></TD>"
 
-    gap = '<TD WIDTH="10"></TD>'
-    entries = _table(gap.join(_cell(cell, "RIGHT") for cell in row) for row in grid.rows)
-    row = f"{_cell(grid.before)}{bracket('LTB')}<TD>{entries}</TD>{bracket('RTB')}"
-    row += _cell(grid.after) if grid.after else ""
-    return _table([row + '<TD WIDTH="1"></TD>'], spacing=1)
+    cells: list[str] = []
+    for grid in grids:
+        label, _, *columns, _ = grid.widths
+        rows = ("".join(map(_cell, row, repeat("CENTER"), columns)) for row in grid.rows)
+        entries = _table(rows, size=_fixed(sum(columns), height))
+        cells += [_cell(grid.label, "CENTER" if cells else "LEFT", label), bracket("LTB")]
+        cells += [f"<TD>{entries}</TD>", bracket("RTB")]
+    size = _fixed(sum(sum(grid.widths) for grid in grids), height + 0.3)
+    return _table(["".join(cells)], size=f' ALIGN="LEFT"{size}')
 
 
 def _legend(scene: Scene, moment: Moment) -> str:

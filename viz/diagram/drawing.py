@@ -8,9 +8,11 @@ from functools import cached_property
 from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.paths import Why
+from autograd.tracing.textbook.quantities import has_matrices
 from nn.atomic import PathLike, write_atomically
 from nn.scalar.network import Network
 from nn.structure import Pass, chosen, passes, sample_of
+from nn.textbook import textbook_of
 from nn.vector.network import VectorMLP
 from viz.diagram.digraph import Digraph
 from viz.diagram.dot import digraph
@@ -18,18 +20,18 @@ from viz.diagram.render import render
 from viz.diagram.subjects import without_gradients
 from viz.diagram.views.columns import MOST_ROWS
 from viz.diagram.views.layer import layer_view
-from viz.diagram.views.moment import Moment, Showing, moment
+from viz.diagram.views.moment import Moment, Showing, moment, with_paths
 from viz.diagram.views.neuron import neuron_view
 from viz.diagram.views.remarks import dead_layer_captions
 from viz.diagram.views.scalar import scalar_view
-from viz.diagram.views.scene import Scene
+from viz.diagram.views.scene import SLIDE, Scene
 from viz.diagram.views.targets import comparison, shortcut
+from viz.diagram.views.textbook import textbook_moment, textbook_view
 from viz.output import checked_format
 
-VIEWS = ["auto", "scalar", "neuron", "layer"]
+VIEWS = ["auto", "scalar", "neuron", "layer", "textbook"]
 FORMATS = ["svg", "png", "pdf", "dot"]
 READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
-SLIDE = 960, 540  # 13.33 × 7.5 inches, in points
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,23 +95,33 @@ def draw(
         raise ValueError(f'edges show "weights" or "gradients", not {edges!r}')
     if blank and (step is not None or paths is not None):
         raise ValueError("a blank picture shows no step and no paths")
-    if now := without_gradients(root):
-        if blank or step is not None or paths is not None or edges != "weights":
-            raise ValueError("gradients need one Value, such as a loss: these are several outputs")
-    else:
-        trace = as_trace(root)  # type: ignore[arg-type]
-        now = Moment(trace, showing=Showing.BLANKS) if blank else moment(trace, step, paths)
-
-    samples = passes(now.trace)
+    now = without_gradients(root)
+    if now and (blank or step is not None or paths or edges != "weights" or view == "textbook"):
+        raise ValueError(
+            "a model or a list of outputs has no gradients to show: draw one Value, such as a loss"
+        )
+    now = now or Moment(as_trace(root), showing=Showing.BLANKS)  # type: ignore[arg-type]
+    trace, samples = now.trace, passes(now.trace)
     needs = {"scalar": around is not None, "neuron": open is not None or edges != "weights"}
     if view == "auto":
-        view = next((name for name in needs if needs[name]), None) or _readable_view(now, samples)
+        is_lit = bool(step or (isinstance(paths, Why) and paths.paths))
+        needed = (name for name in needs if needs[name])
+        view = next(needed, None) or _usual_view(now, samples, is_lit, sample)
     if any(needed and view != name for name, needed in needs.items()):
         raise ValueError("around belongs to the scalar view; open and edges to the neuron view")
+    if view == "textbook" and sample is not None:
+        raise ValueError("the textbook view shows all samples, one in each column")
+
+    book = textbook_of(trace) if view == "textbook" else None
+    if now.has_backward_pass and not blank:
+        now = textbook_moment(book, step) if book else moment(trace, step)
+        now = now if paths is None else with_paths(now, paths)
 
     shown = list(samples.values()) if sample is None else [samples[chosen(samples, sample)]]
-    if view == "scalar":
-        centre = None if around is None else now.trace.find(around)
+    if book:
+        scene = textbook_view(now, book)
+    elif view == "scalar":
+        centre = None if around is None else now.trace.node(around)
         scene = scalar_view(now, centre, None if sample is None else shown[0])
     elif view == "neuron":
         scene = sample_view(now, samples, sample, edges, open)
@@ -146,7 +158,7 @@ def sample_view(
     if isinstance(open, str):  # within one sample, a3_2 needs no [2]
         units = (unit for layer in samples[number] for unit in layer)
         named = [u.a for u in units if open in (u.place.typed(), u.place.shown())]
-        open = named[0] if named else now.trace.find(open)
+        open = named[0] if named else now.trace.node(open)
     scene = neuron_view(now, samples[number], edges, open)
     if len(samples) > 1:
         batch = "; the loss and its gradients cover the batch" * now.has_backward_pass
@@ -155,7 +167,7 @@ def sample_view(
 
 
 def _add_remarks(scene: Scene, now: Moment, view: str, shown: list[Pass]) -> None:
-    if now.may_remark and (rule := shortcut(now, shown)):
+    if now.may_remark and view != "textbook" and (rule := shortcut(now, shown)):
         scene.caption(rule)
         if view == "scalar":  # where no node stands for p
             scene.caption(";   ".join(line.text for line in comparison(now, shown)[1:]))
@@ -163,7 +175,9 @@ def _add_remarks(scene: Scene, now: Moment, view: str, shown: list[Pass]) -> Non
         scene.caption(caption)
 
 
-def _readable_view(now: Moment, samples: dict[int, Pass]) -> str:
+def _usual_view(now: Moment, samples: dict[int, Pass], is_lit: bool, sample: int | None) -> str:
+    if now.has_backward_pass and sample is None and has_matrices(now.trace):
+        return "textbook"
     if now.showing is Showing.PARAMETERS:
         return "neuron"
     if not samples or len(now.trace.records) <= READABLE_NODES:
@@ -171,4 +185,4 @@ def _readable_view(now: Moment, samples: dict[int, Pass]) -> str:
     layers = next(iter(samples.values()))
     widest = max(len(layers[0][0].sources), *map(len, layers))
     fits = widest <= MOST_ROWS and len(layers) <= READABLE_LAYERS
-    return "neuron" if fits or now.lit_nodes else "layer"
+    return "neuron" if fits or is_lit else "layer"

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -63,6 +63,8 @@ def _tied(child: subprocess.Popen[bytes]) -> Iterator[None]:
 
     def end_both(received: int, frame: object) -> None:
         child.kill()
+        with suppress(subprocess.TimeoutExpired):  # the signal may have come during a wait
+            child.wait(1)
         signal.signal(received, signal.SIG_DFL)
         signal.raise_signal(received)
 

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from autograd import Trace
+from autograd.tracing.textbook.quantities import has_matrices
 from nn.structure import passes
+from nn.textbook import textbook_of
 from viz.diagram.drawing import Diagram, draw
 from viz.diagram.views.scalar import fits_whole
 
@@ -14,9 +16,14 @@ MOST_FRAMES = 1000
 
 def for_a_slide(trace: Trace, in_frames: bool = False) -> Diagram:
     """The most detailed view whose text is readable on a slide, or else the one nearest to it."""
-    views = ["scalar"] * fits_whole(trace.records) + ["neuron", "layer"] * bool(passes(trace))
+    if has_matrices(trace):
+        views = ["textbook"]
+    elif passes(trace):
+        views = ["scalar"] * fits_whole(trace.records) + ["neuron", "textbook", "layer"]
+    else:  # a part of the scalar graph tells less than the textbook view of all of it
+        views = ["scalar", "textbook"] if fits_whole(trace.records) else ["textbook", "scalar"]
     tried = []
-    for view in views or ["scalar"]:
+    for view in views:
         tried.append(draw(trace, view, step=0 if in_frames else None))
         if tried[-1].text_on_a_slide >= READABLE:
             break
@@ -25,7 +32,8 @@ def for_a_slide(trace: Trace, in_frames: bool = False) -> Diagram:
 
 def frames(trace: Trace, view: str = "auto", **choices: Any) -> list[Diagram]:
     """A picture for each step, all in one view. `choices` are those of `draw`."""
-    count = len(trace.steps)
+    view = draw(trace, view, step=min(1, len(trace.steps)), **choices).view
+    count = len(textbook_of(trace).steps if view == "textbook" else trace.steps)
     if not count:
         raise ValueError("the output is an input, so there are no steps to draw")
     if count > MOST_FRAMES:
@@ -33,8 +41,7 @@ def frames(trace: Trace, view: str = "auto", **choices: Any) -> list[Diagram]:
             f"this view has {count:,} steps, and the limit is {MOST_FRAMES:,} frames: "
             "draw single steps with --step N"
         )
-    first = draw(trace, view, step=1, **choices)
-    return [first, *(draw(trace, first.view, step=n, **choices) for n in range(2, count + 1))]
+    return [draw(trace, view, step=step, **choices) for step in range(1, count + 1)]
 
 
 def frame_names(output: str, count: int) -> list[str]:

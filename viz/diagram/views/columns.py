@@ -8,7 +8,7 @@ from autograd import Value
 from nn.structure import Unit
 from viz.diagram.views.moment import Moment
 from viz.diagram.views.opened import Opened
-from viz.diagram.views.scene import Box, Grid, Line, Point, Scene, sized
+from viz.diagram.views.scene import Box, Line, Part, Point, Scene, sized
 
 Item = TypeVar("Item")
 
@@ -87,7 +87,7 @@ def layer_column(
             drawn = [i for i, source in enumerate(unit.sources) if source in before.by_node]
             column.cells.append(Opened(moment, unit, drawn))
         else:
-            lines: list[Line | Grid] = [
+            lines: list[Part] = [
                 moment.value_line(unit.a, f"{_bare_name(moment, unit.a)} = ", title=True),
                 *moment.grad_lines(unit.z, "δ = "),
                 moment.value_line(unit.bias, "b = ")._replace(style="faint"),

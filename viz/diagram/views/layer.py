@@ -8,7 +8,7 @@ from autograd.wording.text import counted, number, width
 from nn.structure import Pass, Unit, dead_layers
 from viz import palette
 from viz.diagram.views.moment import SO_FAR, Moment, Showing
-from viz.diagram.views.scene import Box, Grid, Line, Link, Scene, sized
+from viz.diagram.views.scene import Box, Line, Link, Part, Scene, sized
 from viz.diagram.views.targets import comparison
 
 MOST_ROWS = 16
@@ -48,7 +48,7 @@ def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit], is_dead: 
     first, records = units[0], moment.trace.records
     shapes = f"W {len(neurons)} × {len(first.weights)},  b {len(neurons)}"
     title = f"layer {first.place.layer}: {'dead ' * is_dead}{first.activation},  {shapes}"
-    lines: list[Line | Grid] = [Line(title, "title")]
+    lines: list[Part] = [Line(title, "title")]
     biases = [neuron.bias for neuron in neurons]
     if moment.showing is Showing.GRADIENTS:
         delta, bias = _written(moment, [unit.z for unit in units]), _written(moment, biases)

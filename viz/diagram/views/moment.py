@@ -143,10 +143,10 @@ def _after(now: Moment, position: int) -> Moment:
     )
 
 
-def room_for(running: Sequence[float]) -> int:
+def room_for(running: Sequence[float], says_so_far: bool = True) -> int:
     """For a gradient that takes these totals in turn."""
     *partial, last = (len(number(total)) for total in running)
-    return max([last, *(length + len(SO_FAR) for length in partial)])
+    return max([last, *(length + len(SO_FAR) * says_so_far for length in partial)])
 
 
 def _working(heading: str, step: Step) -> list[str]:

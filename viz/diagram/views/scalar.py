@@ -11,7 +11,7 @@ from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
 from nn.structure import Pass
 from viz.diagram.views.moment import ANY_NUMBER, Moment, Showing
-from viz.diagram.views.scene import Box, Grid, Line, Link, Scene, Shape, sign_key
+from viz.diagram.views.scene import Box, Line, Link, Part, Scene, Shape, sign_key
 
 MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them
 NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6
@@ -64,7 +64,7 @@ def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
         return Box("constant", [line._replace(style="faint")], nodes=(node,))
     if record.inputs and shape != "repeat":
         title += f" = {_made(moment, node)}"
-    lines: list[Line | Grid] = [Line(title, "title")]
+    lines: list[Part] = [Line(title, "title")]
     if moment.knows(node) or moment.showing is Showing.BLANKS:
         lines.append(moment.value_line(node, "value "))
     lines += moment.grad_lines(node, "grad ")

@@ -1,6 +1,7 @@
 """What a view is made of: boxes of text, the links between them, and a legend."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from autograd import Value
@@ -11,8 +12,11 @@ from viz import palette
 Point = tuple[float, float]  # in points, with y downwards
 Shape = Literal["input", "constant", "inner", "output", "repeat", "text", "tag", "frame", "bar"]
 
+SLIDE = 960, 540  # 13.33 × 7.5 inches, in points
+
 # In points, for 16 pt text in the widest font that it is likely to get.
 PLAIN_CHARACTER, BOLD_CHARACTER, LINE_HEIGHT = 8.8, 9.4, 19
+BRACKET = 4
 
 
 class Line(NamedTuple):
@@ -28,6 +32,7 @@ class Line(NamedTuple):
     shows: Literal["", "value", "grad", "prediction", "miss"] = ""
     prefix: str = ""
     room: int = 0  # in characters. If it is set, the layout goes by it and not by the text.
+    fill: str = ""  # of an entry in a matrix
 
     @property
     def extent(self) -> float:
@@ -36,17 +41,25 @@ class Line(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """A matrix in brackets, with text before and after it."""
+    """A matrix in brackets, after its label."""
 
-    before: Line
+    label: Line
     rows: list[list[Line]]
-    after: Line | None = None
+
+    @property
+    def widths(self) -> list[int]:
+        """Of the label, the brackets and the columns, from left to right."""
+        columns = (round(max(cell.extent for cell in column)) + 8 for column in zip(*self.rows))
+        return [round(self.label.extent) + 16, BRACKET, *columns, BRACKET]
+
+
+Part = Line | list[Grid]  # a line of text, or matrices side by side
 
 
 @dataclass(eq=False)
 class Box:
     shape: Shape
-    parts: list[Line | Grid]  # from top to bottom
+    parts: list[Part]  # from top to bottom
     fill: str = palette.PAPER
     nodes: tuple[Value, ...] = ()  # that it stands for; the first gives it its colour
     at: Point | None = None  # its centre, if the view does its own layout
@@ -57,12 +70,24 @@ class Box:
         """All its text, in the order of the SVG's <text> elements."""
         found: list[Line] = []
         for part in self.parts:
-            if isinstance(part, Grid):
-                found += [part.before, *(cell for row in part.rows for cell in row)]
-                found += [part.after] if part.after else []
-            else:
-                found.append(part)
+            for item in [part] if isinstance(part, Line) else part:
+                found += [item] if isinstance(item, Line) else [item.label, *chain(*item.rows)]
         return found
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [grid for part in self.parts if isinstance(part, list) for grid in part]
+
+    @property
+    def extent(self) -> Point:
+        """The room that its text needs."""
+        sizes = [
+            (part.extent, 1)
+            if isinstance(part, Line)
+            else (sum(sum(grid.widths) for grid in part), len(part[0].rows))
+            for part in self.parts
+        ]
+        return max(x for x, _ in sizes) + 12, LINE_HEIGHT * sum(rows for _, rows in sizes) + 9
 
     def side(self, dx: int, dy: int = 0) -> Point:
         """The middle of one side: `side(-1)` is on the left, `side(0, 1)` below."""
@@ -83,11 +108,21 @@ class Link:
     room: int = 0  # for the label, as in a Line
 
 
+class Flow(NamedTuple):
+    """How Graphviz lays out the boxes that have no place. The gaps are in points."""
+
+    rankdir: str = "LR"
+    along: float = 18
+    across: float = 13
+    straight: bool = False  # keep the inner boxes in line, and the inputs to their sides
+
+
 @dataclass
 class Scene:
     boxes: list[Box] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     legend: list[list[tuple[str | None, str]]] = field(default_factory=list)  # rows: swatch, text
+    flow: Flow = field(default_factory=Flow)
 
     def add(self, box: Box) -> Box:
         self.boxes.append(box)
@@ -98,9 +133,9 @@ class Scene:
 
 
 def sized(box: Box) -> Box:
-    """Give a box of plain lines the room that they need."""
-    widest = max(line.extent for line in box.lines)
-    box.size = max(widest + 12, 124 * (len(box.lines) > 1)), LINE_HEIGHT * len(box.lines) + 9
+    """Give a box the room that its text needs."""
+    breadth, height = box.extent
+    box.size = max(breadth, 124 * (len(box.parts) > 1)), height
     return box
 
 
