@@ -8,7 +8,7 @@ from typing import Any
 from autograd.wording.text import visible
 from viz import palette
 from viz.diagram.digraph import Digraph
-from viz.diagram.views.moment import WORKING_ROWS, Moment
+from viz.diagram.views.moment import WORKING_ROWS, WORKING_WIDTH, Moment
 from viz.diagram.views.scene import BRACKET, LINE_HEIGHT, Box, Grid, Line, Link, Point, Scene
 
 FONT = {
@@ -16,7 +16,6 @@ FONT = {
     "fontsize": "16",
     "fontcolor": palette.INK,
 }
-WORKING_POINTS = 900  # the width that a step's equations get, in every frame alike
 STYLES = {
     "title": "<B>{}</B>",
     "plain": "{}",
@@ -78,7 +77,7 @@ def _label(box: Box) -> str:
     cells = (
         f'<TD ALIGN="LEFT">{_grids(part)}</TD>'
         if isinstance(part, list)
-        else _cell(part._replace(room=0) if is_placed else part)
+        else _cell(part._replace(room="") if is_placed else part)
         for part in box.parts
     )
     return f"<{_table(cells)}>"
@@ -96,7 +95,7 @@ def _fixed(points: float, lines: float = 1) -> str:
 
 def _cell(line: Line, align: str = "LEFT", points: float = 0) -> str:
     """A line with a room has a fixed size, so that other text in it moves nothing."""
-    points = points or (line.room and line.extent)
+    points = points or (line.extent if line.room else 0)
     style = (_fixed(points) if points else "") + (f' BGCOLOR="{line.fill}"' if line.fill else "")
     return f'<TD ALIGN="{align}"{style}>{STYLES[line.style].format(escaped(line.text))}</TD>'
 
@@ -132,11 +131,11 @@ def _legend(scene: Scene, moment: Moment) -> str:
     if moment.working:
         heading, *equations = [*moment.working, *[""] * WORKING_ROWS][:WORKING_ROWS]
         lines = [Line(heading, "title"), *map(Line, equations)]
-        cells = (_cell(line, points=WORKING_POINTS) for line in lines)
+        cells = (_cell(line, points=WORKING_WIDTH) for line in lines)
         rows.append(f"<TD>{_table(cells, spacing=2)}</TD>")
     for row in scene.legend + ([[(None, moment.caption)]] if moment.caption else []):
         # Graphviz stretches a table to the width of the widest. Margins take up the slack.
-        slack = WORKING_POINTS - sum(Line(text).extent for _, text in row) if moment.working else 0
+        slack = WORKING_WIDTH - sum(Line(text).extent for _, text in row) if moment.working else 0
         margin = f'<TD WIDTH="{slack / 2:.0f}"></TD>' * (slack > 2)
         keys = "".join(key(*item) for item in row)
         rows.append(f"<TD>{_table([margin + keys + margin], 2, 2)}</TD>")

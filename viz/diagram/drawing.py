@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autograd import Trace, Value
@@ -154,6 +154,8 @@ def sample_view(
     if sample is None and now.lit_nodes and len(samples) > 1:
         owners = sample_of(now.trace, samples)
         sample = min((owners[node] for node in now.lit_nodes if node in owners), default=None)
+    if now.step is not None and len(samples) > 1:  # the next step may show another sample
+        now = replace(now, is_one_of_many=True)
     number = chosen(samples, sample)
     if isinstance(open, str):  # within one sample, a3_2 needs no [2]
         units = (unit for layer in samples[number] for unit in layer)

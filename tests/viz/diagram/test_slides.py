@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import viz
-from autograd import Value, from_text, trace
+from autograd import Value, trace
+from autograd.formula.program import from_text
 from nn import MLP, loss
 from viz.cli import stepgrad
 from viz.diagram import slides
@@ -27,11 +28,11 @@ def texts(diagram, kind="graph"):
 
 
 def places(diagram):
-    """The canvas, and where the first line of each box starts."""
+    """The canvas, and the outline of each box."""
     svg = picture(diagram)
-    boxes = (g.find("{*}text") for g in svg.iterfind(".//{*}g") if g.get("class") == "node")
-    starts = [(text.get("x"), text.get("y")) for text in boxes if text is not None]
-    return svg.get("viewBox"), svg.find("{*}g").get("transform"), starts
+    boxes = (g for g in svg.iterfind(".//{*}g") if g.get("class") == "node")
+    outlines = [(box[1].get("points"), box[1].get("d")) for box in boxes]
+    return svg.get("viewBox"), svg.find("{*}g").get("transform"), outlines
 
 
 def points_on_a_slide(path):
@@ -84,7 +85,7 @@ def test_there_is_a_frame_for_each_step_and_nothing_moves(root, view, count):
 def test_frames_are_numbered_so_that_they_sort(workdir):
     result = run("+".join(["x"] * 11), "x=1", "--view", "scalar", "--step", "all", "-o", "f.dot")
     assert result.output == "wrote 10 frames: f-01.dot to f-10.dot\n"
-    for step, file in enumerate(sorted(workdir.iterdir()), 1):
+    for step, file in enumerate(sorted(workdir.glob("f*")), 1):
         assert f"after step {step} of 10" in file.read_text("utf-8")
 
 

@@ -4,15 +4,14 @@ import math
 from itertools import pairwise, zip_longest
 
 from autograd import Value
-from autograd.wording.text import counted, number, width
+from autograd.wording.text import counted, number
 from nn.structure import Pass, Unit, dead_layers
 from viz import palette
-from viz.diagram.views.moment import SO_FAR, Moment, Showing
+from viz.diagram.views.moment import ANY_NUMBER, SO_FAR, Moment, Showing
 from viz.diagram.views.scene import Box, Line, Link, Part, Scene, sized
 from viz.diagram.views.targets import comparison
 
 MOST_ROWS = 16
-LONGEST_NORMS = len("‖δ‖ = 1.2e-05     ‖∂/∂b‖ = 1.2e-05 so far")
 GAP, BAR, NUMBER, NARROWEST = 12, 260, 76, 340  # in points
 
 
@@ -53,14 +52,15 @@ def _layer_box(moment: Moment, units: list[Unit], neurons: list[Unit], is_dead: 
     if moment.showing is Showing.GRADIENTS:
         delta, bias = _written(moment, [unit.z for unit in units]), _written(moment, biases)
         root = moment.name(moment.trace.root)
-        room = 0 if moment.step is None else LONGEST_NORMS + width(root)
-        lines.append(Line(f"‖δ‖ = {delta}     ‖∂{root}/∂b‖ = {bias}", room=room))
+        norms = "‖δ‖ = {}     ‖∂{}/∂b‖ = {}".format
+        room = "" if moment.step is None else norms(ANY_NUMBER, root, ANY_NUMBER + SO_FAR)
+        lines.append(Line(norms(delta, root, bias), room=room))
     else:
         sizes = {"W": [weight for neuron in neurons for weight in neuron.weights], "b": biases}
         if moment.showing is Showing.VALUES:
             sizes["a"] = [unit.a for unit in units]
-        norms = {name: math.hypot(*(records[n].data for n in sizes[name])) for name in sizes}
-        lines.append(Line("     ".join(f"‖{n}‖ = {number(x, 2)}" for n, x in norms.items())))
+        lengths = {name: math.hypot(*(records[n].data for n in sizes[name])) for name in sizes}
+        lines.append(Line("     ".join(f"‖{n}‖ = {number(x, 2)}" for n, x in lengths.items())))
     return Box("inner", lines, nodes=tuple(node for unit in units for node in (unit.z, unit.a)))
 
 

@@ -9,14 +9,14 @@ from autograd import Trace, Value
 from autograd.tracing.paths import Why
 from autograd.tracing.steps import Step, explain
 from autograd.wording.notation import UNICODE
-from autograd.wording.text import counted, number, shortened, width
+from autograd.wording.text import counted, number, shortened
 from nn.structure import Hop
 from viz import palette
-from viz.diagram.views.scene import Box, Line
+from viz.diagram.views.scene import Box, Line, text_width
 
-ANY_NUMBER = len("-1.234e-05")
+ANY_NUMBER, SHORT_NUMBER = "-0.001234", "-0.1234"  # as rooms
 SO_FAR = " so far"
-WORKING_ROWS, WORKING_WIDTH = 4, 104  # in lines and in characters
+WORKING_ROWS, WORKING_WIDTH = 4, 900  # in lines and in points, in every frame alike
 
 
 class Showing(Enum):
@@ -43,7 +43,7 @@ class Moment:
     working: Sequence[str] = ()  # the step's equations
     waiting: frozenset[Value] = frozenset()  # the nodes whose step is still to come
     unfinished: frozenset[Value] = frozenset()  # those whose gradient a later step adds to
-    rooms: Mapping[Value, int] = field(default_factory=dict)  # for a gradient, at its longest
+    rooms: Mapping[Value, str] = field(default_factory=dict)  # for a gradient, at its longest
 
     @property
     def has_backward_pass(self) -> bool:
@@ -74,17 +74,17 @@ class Moment:
         """A number of the forward pass, or None if it is not to be shown."""
         if x is None and self.showing is Showing.PARAMETERS:
             return Line(prefix.removesuffix(" = "))
-        room = width(prefix) + ANY_NUMBER if x is None or self.is_one_of_many else 0
+        room = prefix + ANY_NUMBER if x is None or self.is_one_of_many else ""
         return Line(prefix + ("?" if x is None else number(x)), prefix=prefix, room=room)
 
     def grad_line(self, node: Value, prefix: str, *, says_so_far: bool = True) -> Line:
         text = "?" if self.showing is Showing.BLANKS else "…"
         if node in self.grads:
             text = number(self.grads[node]) + SO_FAR * (says_so_far and node in self.unfinished)
-        room = self.rooms.get(node, 0)
+        room = self.rooms.get(node, "")
         if self.is_one_of_many or self.showing is Showing.BLANKS:
-            room = ANY_NUMBER
-        return Line(prefix + text, "plain", node, "grad", prefix, room and width(prefix) + room)
+            room = max(room, ANY_NUMBER, key=text_width)
+        return Line(prefix + text, "plain", node, "grad", prefix, room and prefix + room)
 
     def grad_lines(self, node: Value, prefix: str) -> list[Line]:
         """One line, or none in a picture of values alone."""
@@ -143,10 +143,10 @@ def _after(now: Moment, position: int) -> Moment:
     )
 
 
-def room_for(running: Sequence[float], says_so_far: bool = True) -> int:
+def room_for(running: Sequence[float], says_so_far: bool = True) -> str:
     """For a gradient that takes these totals in turn."""
-    *partial, last = (len(number(total)) for total in running)
-    return max([last, *(length + len(SO_FAR) * says_so_far for length in partial)])
+    *partial, last = map(number, running)
+    return max([last, *(text + SO_FAR * says_so_far for text in partial)], key=text_width)
 
 
 def _working(heading: str, step: Step) -> list[str]:
@@ -162,7 +162,7 @@ def _working(heading: str, step: Step) -> list[str]:
 
 def first_that_fits(*choices: str) -> str:
     """A line of the working is left out in parts, never cut: half a number would mislead."""
-    return next((text for text in choices if width(text) <= WORKING_WIDTH), "…")
+    return next((text for text in choices if Line(text, "title").extent <= WORKING_WIDTH), "…")
 
 
 def fitted(rows: list[str], notes: Sequence[str] = ()) -> list[str]:

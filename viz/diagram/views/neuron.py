@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from autograd import Value
 from autograd.value import inputs_of
-from autograd.wording.text import number, width
+from autograd.wording.text import number
 from nn.structure import Hop, Pass, dead_layers, scoring
 from viz import palette
 from viz.diagram.views.columns import (
@@ -19,9 +19,9 @@ from viz.diagram.views.columns import (
     layer_column,
     size_of,
 )
-from viz.diagram.views.moment import ANY_NUMBER, SO_FAR, Moment, Showing
+from viz.diagram.views.moment import SHORT_NUMBER, SO_FAR, Moment, Showing
 from viz.diagram.views.opened import Opened
-from viz.diagram.views.scene import Box, Line, Link, Point, Scene, sign_key, sized
+from viz.diagram.views.scene import Box, Line, Link, Point, Scene, sign_key, sized, text_width
 from viz.diagram.views.targets import target_boxes
 
 MOST_COLUMNS = 8
@@ -113,8 +113,8 @@ def _tag(moment: Moment, weight: Value, edges: str, at: Point) -> Box:
         if weight in moment.grads:
             so_far = SO_FAR * (weight in moment.unfinished)
             line = line._replace(text=number(moment.grads[weight], 3) + so_far)
-    characters = ANY_NUMBER - 2 if moment.is_one_of_many else width(line.text)
-    return Box("tag", [line], at=at, size=(9 * characters, 18))
+    room = SHORT_NUMBER if moment.is_one_of_many and moment.step is None else line.text
+    return Box("tag", [line], at=at, size=(text_width(room) + 6, 18))
 
 
 def _add_loss(scene: Scene, moment: Moment, last: Column, layers: Pass) -> None:

@@ -13,15 +13,14 @@ from autograd.tracing.textbook.explain import Row, equation
 from autograd.tracing.textbook.quantities import Quantity
 from autograd.value import inputs_of
 from autograd.wording.notation import UNICODE
-from autograd.wording.text import counted, shortened, width
+from autograd.wording.text import counted, shortened
 from viz import palette
-from viz.diagram.views.moment import Moment, Showing
+from viz.diagram.views.moment import SHORT_NUMBER, Moment, Showing
 from viz.diagram.views.scene import Box, Grid, Line, Part, Shape
 
 MOST_ROWS, MOST_COLUMNS = 5, 4  # of a matrix, before the middle ones are left out
 MOST_RULES, MOST_LINES = 3, 3  # the contributions to one gradient; the lines of one formula
 TALL, WIDE = 40, 70  # the characters in a line, by the kind of box
-NARROW = frozenset(" ()[]/·-.,il")  # about half as wide as a digit
 
 
 class Received(NamedTuple):
@@ -84,7 +83,7 @@ def _shape(book: Book, quantity: Quantity) -> Shape:
 
 
 def _label(text: str) -> Line:
-    return Line(text, room=len("value"))
+    return Line(text, room="so far")
 
 
 def _is_partial(moment: Moment, node: Value) -> bool:
@@ -114,7 +113,8 @@ def _cells(moment: Moment, quantity: Quantity, cell: Callable[[Value], Line]) ->
         if i is None or j is None:
             return Line("…" if j is None and i is not None else "⋮", "faint")
         node = quantity.entries[i * breadth + j]
-        return cell(node)._replace(style="title" if node in on_a_path else "plain")
+        line = cell(node)._replace(style="title" if node in on_a_path else "plain")
+        return line._replace(room=SHORT_NUMBER) if line.room and moment.step is None else line
 
     down = _kept(height, MOST_ROWS, lit // breadth)
     across = _kept(breadth, MOST_COLUMNS, lit % breadth)
@@ -146,9 +146,8 @@ def _rules(moment: Moment, received: list[Received], longest: int) -> list[Line]
             lines += map(Line, texts)
             continue
         until_then = [f"{start}…", *[""] * len(texts)]
-        for text, gap in zip(texts, until_then):
-            room = width(text) + 1 - sum(character in NARROW for character in text) // 3
-            lines.append(Line(text if step <= moment.step else gap, room=room))
+        is_reached = step <= moment.step
+        lines += [Line(t if is_reached else gap, room=t) for t, gap in zip(texts, until_then)]
     if more := len(received) - len(shown):
         lines.append(Line(f"    + {counted(more, 'more term')}"))
     return lines

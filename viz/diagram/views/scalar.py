@@ -10,7 +10,7 @@ from autograd.value import inputs_of
 from autograd.wording.notation import UNICODE
 from autograd.wording.text import counted, number, shortened
 from nn.structure import Pass
-from viz.diagram.views.moment import ANY_NUMBER, Moment, Showing
+from viz.diagram.views.moment import SHORT_NUMBER, Moment, Showing
 from viz.diagram.views.scene import Box, Line, Link, Part, Scene, Shape, sign_key
 
 MOST_NODES, MOST_EDGES = 300, 500  # for a whole graph; Graphviz slows steeply beyond them
@@ -117,21 +117,21 @@ def _draw(scene: Scene, moment: Moment, nodes: list[Value]) -> None:
                 else:
                     tails[source] = boxes[source]
             hop = node, operand
-            label, room = _local(moment, node, locals_[hop]) if hop in locals_ else ("", 0)
+            label, room = _local(moment, node, locals_[hop]) if hop in locals_ else ("", "")
             scene.links.append(Link(tails[source], boxes[node], (hop,), label, room=room))
         if hidden := sum(source not in shown for source in records[node].inputs):
             stub = scene.add(Box("text", [Line(f"… {counted(hidden, 'input')}", "faint")]))
             scene.links.append(Link(stub, boxes[node]))
 
 
-def _local(moment: Moment, node: Value, local: float) -> tuple[str, int]:
+def _local(moment: Moment, node: Value, local: float) -> tuple[str, str]:
     """An arrow's label and its room. A local derivative appears with its node's step."""
     if moment.showing is not Showing.GRADIENTS:
-        return ("?", ANY_NUMBER // 2) if moment.has_backward_pass else ("", 0)
+        return ("?", SHORT_NUMBER) if moment.has_backward_pass else ("", "")
     text = number(local)
     if moment.step is None:
-        return text, ANY_NUMBER if moment.is_one_of_many else 0
-    return "" if node in moment.waiting else text, len(text) + 1
+        return text, SHORT_NUMBER if moment.is_one_of_many else ""
+    return "" if node in moment.waiting else text, f" {text} "
 
 
 def _near(moment: Moment, centre: Value, nodes: list[Value]) -> list[Value]:

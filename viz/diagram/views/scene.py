@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import chain
+from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
 from autograd import Value
@@ -14,9 +15,19 @@ Shape = Literal["input", "constant", "inner", "output", "repeat", "text", "tag",
 
 SLIDE = 960, 540  # 13.33 × 7.5 inches, in points
 
-# In points, for 16 pt text in the widest font that it is likely to get.
-PLAIN_CHARACTER, BOLD_CHARACTER, LINE_HEIGHT = 8.8, 9.4, 19
-BRACKET = 4
+LINE_HEIGHT, BRACKET = 19, 4  # in points
+SPARE = 1.06  # for a viewer whose font is wider than Arial
+
+_WIDTHS = (
+    dict.fromkeys(ascii_uppercase, 11.5)
+    | dict.fromkeys(" ()[]/·-.,:;|fijlrt⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", 5.3)
+    | dict.fromkeys("MWmw…⊙", 15.0)
+)
+
+
+def text_width(text: str) -> float:
+    """Roughly, in points, in 16 pt Arial."""
+    return sum(_WIDTHS.get(character) or 9.0 * width(character) for character in text)
 
 
 class Line(NamedTuple):
@@ -31,13 +42,12 @@ class Line(NamedTuple):
     node: Value | None = None
     shows: Literal["", "value", "grad", "prediction", "miss"] = ""
     prefix: str = ""
-    room: int = 0  # in characters. If it is set, the layout goes by it and not by the text.
+    room: str = ""  # the longest text that may stand here, which the layout then goes by
     fill: str = ""  # of an entry in a matrix
 
     @property
     def extent(self) -> float:
-        each = BOLD_CHARACTER if self.style == "title" else PLAIN_CHARACTER
-        return (self.room or width(self.text)) * each
+        return text_width(self.room or self.text) * (1.07 if self.style == "title" else 1)
 
 
 class Grid(NamedTuple):
@@ -50,7 +60,7 @@ class Grid(NamedTuple):
     def widths(self) -> list[int]:
         """Of the label, the brackets and the columns, from left to right."""
         columns = (round(max(cell.extent for cell in column)) + 8 for column in zip(*self.rows))
-        return [round(self.label.extent) + 16, BRACKET, *columns, BRACKET]
+        return [round(self.label.extent) + 14, BRACKET, *columns, BRACKET]
 
 
 Part = Line | list[Grid]  # a line of text, or matrices side by side
@@ -105,7 +115,7 @@ class Link:
     width: float = 1.2
     route: list[Point] | None = None
     weight: Value | None = None  # that its colour and width show
-    room: int = 0  # for the label, as in a Line
+    room: str = ""  # for the label, as in a Line
 
 
 class Flow(NamedTuple):
@@ -135,7 +145,7 @@ class Scene:
 def sized(box: Box) -> Box:
     """Give a box the room that its text needs."""
     breadth, height = box.extent
-    box.size = max(breadth, 124 * (len(box.parts) > 1)), height
+    box.size = max(SPARE * breadth, 124 * (len(box.parts) > 1)), height
     return box
 
 

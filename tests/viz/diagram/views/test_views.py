@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import viz
-from autograd import Op, Value, array, from_text, trace, why
+from autograd import Op, Value, array, trace, why
+from autograd.formula.program import from_text
 from nn import MLP, VectorMLP, loss
 from nn.textbook import textbook_of
 from viz import palette
