@@ -3,13 +3,14 @@
 import subprocess
 import sys
 import tempfile
+import tracemalloc
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import nn
-from autograd import Value, trace
+from autograd import Value, array, sigmoid, softmax, trace
 from benchmarks.timing import duration, heading, medians, row
 from nn.data.dataset import read_dataset
 from nn.data.experiment import Experiment
@@ -30,6 +31,39 @@ def graph_times(nodes):
     return build, *medians(root.backward, partial(trace, root), runs=3)
 
 
+def trace_ratios():
+    heading("Nodes", "`trace` over `backward`", "Target", "With every step made")
+    for nodes, repeats in (1_000, 100), (100_000, 1):
+        root = chain(nodes)
+        works = root.backward, partial(trace, root), lambda root=root: trace(root).steps
+        backward, traced, stepped = medians(*works, repeats=repeats)
+        row(f"{nodes:,}", f"{traced / backward:.1f}x", "5x", f"{stepped / backward:.1f}x")
+
+
+def network_loss():
+    """784-30-10 on ten samples, in arrays: 470,000 edges in the first product alone."""
+    rng = np.random.default_rng(0)
+    W1, b1 = array(rng.normal(size=(30, 784)) / 28, "W1"), array(np.zeros((30, 1)), "b1")
+    W2, b2 = array(rng.normal(size=(10, 30)), "W2"), array(np.zeros((10, 1)), "b2")
+    hidden = sigmoid(W1 @ rng.random((784, 10)) + b1)
+    return -np.sum(np.eye(10) * np.log(softmax(W2 @ hidden + b2)))
+
+
+def array_costs():
+    heading("784-30-10 in arrays, ten samples", "Time", "Peak of allocated memory")
+    for title, work in [
+        ("Built", network_loss),
+        ("Built and traced, with `grads`", lambda: trace(network_loss()).grads),
+        ("Built and traced, with every step", lambda: trace(network_loss()).steps),
+    ]:
+        (taken,) = medians(work, runs=3)
+        tracemalloc.start()
+        work()
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        row(title, duration(taken), f"{peak / 1e6:.0f} MB")
+
+
 def table_times(rows, folder):
     X = np.random.default_rng(0).normal(size=(rows, 4))
     path = folder / "table.csv"
@@ -48,6 +82,8 @@ def command(*words):
 
 
 def main():
+    trace_ratios()
+    array_costs()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         heading("Work", "100,000", "1,000,000", "Growth")

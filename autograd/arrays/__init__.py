@@ -2,7 +2,8 @@
 
 from autograd.arrays import arithmetic, moves  # noqa: F401  (they fill in `IMPLEMENTED`)
 from autograd.arrays.entries import holds_values
-from autograd.arrays.names import array, entry_name, label
+from autograd.arrays.labels import entry_name, name_array
+from autograd.arrays.names import array, label
 from autograd.arrays.origin import Origin, origin_of
 from autograd.arrays.probabilities import logsumexp, softmax
 from autograd.arrays.values import Array, as_array, only_entry
@@ -16,6 +17,7 @@ __all__ = [
     "holds_values",
     "label",
     "logsumexp",
+    "name_array",
     "only_entry",
     "origin_of",
     "softmax",

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from autograd import ops
-from autograd.arrays import composites, products
+from autograd.arrays import composites, elimination, products
 from autograd.arrays.calls import implement
 from autograd.arrays.comparisons import COMPARISONS
-from autograd.arrays.entries import Axis, entries_of, objects
+from autograd.arrays.entries import Axis, objects
 from autograd.arrays.reductions import REDUCTIONS, reduced
 from autograd.arrays.refusals import unsupported, without_defaults
 from autograd.arrays.ufunc_methods import store
@@ -24,8 +24,12 @@ def _remembered(operation: Function, compute: Function, *operands: Any, **option
     return computed(operation, partial(compute, **options), operands, options)
 
 
+def _implement_node_maker(function: Function, compute: Function, operands: int = 1) -> None:
+    implement(function, partial(_remembered, function, compute), operands, like=compute)
+
+
 def _on_entries(function: Function, *operands: Any, **options: Any) -> Any:
-    return function(*map(entries_of, operands), **options)
+    return function(*map(objects, operands), **options)
 
 
 def _on_arrays(function: Function, *operands: Any, **options: Any) -> Any:
@@ -76,15 +80,20 @@ def norm(x: Any, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> 
 IMPLEMENTED.update(UFUNCS.items())
 IMPLEMENTED.update({np.matmul: matmul, np.einsum: einsum})
 implement(np.dot, dot, operands=2)
-implement(np.outer, partial(_remembered, np.outer, products.outer), 2, like=products.outer)
+_implement_node_maker(np.outer, products.outer, operands=2)
 implement(np.linalg.multi_dot, lambda arrays: reduce(np.matmul, arrays))
 for _product in np.tensordot, np.inner, np.kron, np.convolve, np.correlate:
     implement(_product, partial(_contraction, _product), operands=2)
 
+
+_implement_node_maker(np.linalg.solve, elimination.solve, operands=2)
+_implement_node_maker(np.linalg.inv, elimination.inv)
+_implement_node_maker(np.linalg.det, elimination.det)
+
 implement(np.trace, trace)
 implement(np.linalg.norm, norm)
 for _function, _compute in REDUCTIONS.items():
-    implement(_function, partial(_remembered, _function, _compute), like=_compute)
+    _implement_node_maker(_function, _compute)
 IMPLEMENTED.update({np.amax: IMPLEMENTED[np.max], np.amin: IMPLEMENTED[np.min]})
 
 for _count, _table in (1, composites.OF_ONE), (2, composites.OF_TWO):

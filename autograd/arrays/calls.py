@@ -13,7 +13,7 @@ from autograd.arrays.values import IMPLEMENTED, numpy_name
 
 Function = Callable[..., Any]
 
-# These are written in C, and have a signature only from NumPy 2.4 on.
+# These are written in C, and older versions of NumPy give them no signature.
 _PARAMETERS: dict[Function, list[str]] = {
     np.concatenate: ["arrays", "axis", "out"],
     np.dot: ["a", "b", "out"],

@@ -91,16 +91,25 @@ def nan_to_num(x: Any, nan: float = 0.0, posinf: Any = None, neginf: Any = None)
     return np.where(np.isnan(x), nan, x)
 
 
+def nansum(a: Any, axis: Axis = None, keepdims: bool = False) -> Any:
+    return np.sum(np.where(np.isnan(a), 0.0, a), axis, keepdims=keepdims)
+
+
+def nanmean(a: Any, axis: Axis = None, keepdims: bool = False) -> Any:
+    return nansum(a, axis, keepdims) / np.sum(~np.isnan(a), axis, keepdims=keepdims)
+
+
 def polyval(p: Any, x: Any) -> Any:
     return reduce(lambda so_far, coefficient: so_far * x + coefficient, p, np.zeros(np.shape(x)))
 
 
-def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
-    return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | np.equal(a, b)
+def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
+    near = (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b)
+    return near | np.equal(a, b) | (equal_nan & np.isnan(a) & np.isnan(b))
 
 
-def allclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> bool:
-    return bool(np.all(isclose(a, b, rtol, atol)))
+def allclose(a: Any, b: Any, **options: Any) -> bool:
+    return bool(np.all(isclose(a, b, **options)))
 
 
 def array_equal(a1: Any, a2: Any) -> bool:
@@ -119,6 +128,8 @@ OF_ONE: dict[Callable[..., Any], Callable[..., Any]] = {
     np.median: median,
     np.linalg.matrix_power: matrix_power,
     np.nan_to_num: nan_to_num,
+    np.nansum: nansum,
+    np.nanmean: nanmean,
     np.copy: lambda a, order="K": a.copy(),
     np.real: lambda val: val,
 }

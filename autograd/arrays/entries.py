@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograd.arrays.meter import charge
+from autograd.arrays.refusals import unsupported
 from autograd.op import Op
 from autograd.value import Constant, Value, record
 
@@ -16,6 +17,8 @@ Axis = int | tuple[int, ...] | None
 
 def objects(x: Any) -> NDArray[Any]:
     """A plain array of whatever x holds. One that holds objects already is not copied."""
+    if isinstance(x, np.ndarray) and hasattr(x, "mask"):
+        raise unsupported("a masked array")
     return np.asarray(x, dtype=object)
 
 

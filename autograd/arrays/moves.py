@@ -93,6 +93,13 @@ def where(condition: Any, *choices: Any) -> Any:
     return moved(np.where, found, choices, {"condition": truths})
 
 
+def block(arrays: Any) -> Any:
+    def plain(nest: Any) -> Any:
+        return [plain(inner) for inner in nest] if isinstance(nest, list) else objects(nest)
+
+    return as_array(np.block(plain(arrays)))
+
+
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         default = where(condition, choice, default)
@@ -156,6 +163,7 @@ IMPLEMENTED.update(
 IMPLEMENTED.update(
     {
         np.where: where,
+        np.block: block,
         np.select: select,
         np.apply_along_axis: apply_along_axis,
         np.full_like: full_like,

@@ -1,4 +1,4 @@
-"""Making input arrays, and naming Values and arrays."""
+"""Making input arrays, and naming Values and arrays after their variables."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from autograd.arrays.entries import each, holds_values, objects
+from autograd.arrays.labels import name_array
 from autograd.arrays.meter import charge
 from autograd.arrays.origin import Origin, origin_of
 from autograd.arrays.values import Array, as_array
-from autograd.value import Constant, Value
+from autograd.value import Value
 
 
 def array(data: Any, label: str = "") -> Array:
@@ -25,7 +26,7 @@ def array(data: Any, label: str = "") -> Array:
         if not holds_values(source):
             entry.place = origin
     if label:
-        _name_array(origin, label)
+        name_array(origin, label)
     return as_array(origin)
 
 
@@ -49,7 +50,7 @@ def label(names: Mapping[str, Any]) -> None:
     }
     for name, x in sorted(found.items(), key=lambda item: _claim(item[1])):
         if isinstance(x, Origin):
-            _name_array(x, name)
+            name_array(x, name)
         elif not x.label:
             x.label = name
             if (origin := origin_of(x)) and not origin.shape:
@@ -60,24 +61,5 @@ def _claim(x: Origin | Value) -> int:
     """Who names a Value first: the array that made it, then its own variable, then any view."""
     if isinstance(x, Value):
         return 1
-    return 0 if any(entry.place is x for entry in x.entries) else 2
-
-
-def _name_array(origin: Origin, name: str) -> None:
-    for maker in set(map(origin_of, origin.entries)):
-        if maker and (maker is not origin or origin.label not in ("", name)):
-            maker.aliases[name] = origin
-    if origin.label:
-        return
-    origin.label = name
-    for index, entry in zip(np.ndindex(origin.shape), origin.entries):
-        if not entry.label and (type(entry) is not Constant or entry.place is origin):
-            entry.label = entry_name(name, index, origin.shape)
-
-
-def entry_name(name: str, index: tuple[int, ...], shape: tuple[int, ...]) -> str:
-    """W[1,2] for the index (0, 1). A column's entries have one index, and a 1×1's has none."""
-    if shape in ((), (1, 1)):
-        return name
-    shown = index[:1] if shape[1:] == (1,) else index
-    return f"{name}[{','.join([str(i + 1) for i in shown])}]"
+    made = [entry.place is x for entry in x.entries]
+    return 0 if all(made) else 2 if any(made) else 3

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from autograd.arrays.entries import Entries, holds_values
 from autograd.floats import real
+from autograd.value import Value
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,11 @@ def write(values: Entries, attribute: str, numbers: Any) -> None:
     except ValueError:
         shapes = f"shape {values.shape}, got {floats.shape}"
         raise ValueError(f".{attribute} needs one number or an array of {shapes}") from None
+    wanted: dict[Value, float] = {}
     for value, number in zip(values.flat, spread.ravel().tolist()):
+        if abs(wanted.setdefault(value, number) - number) > 0:
+            raise ValueError(f"one Value is several entries here, so they share one .{attribute}")
+    for value, number in wanted.items():
         setattr(value, attribute, number)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from autograd import ops
 from autograd.arrays import numbers, ufunc_methods
 from autograd.arrays.entries import Entries, entries_of, entrywise, holds_values, mended, objects
+from autograd.arrays.labels import name_array, unname_array
 from autograd.arrays.origin import Origin, gathered, recorded
 from autograd.arrays.refusals import keeps_values, unsupported
 from autograd.op import Op
@@ -52,6 +53,12 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
     def label(self) -> str:
         return self.origin.label
 
+    @label.setter
+    def label(self, name: str) -> None:
+        unname_array(self.origin)
+        if name:
+            name_array(self.origin, name)
+
     @property  # type: ignore[override]
     def data(self) -> NDArray[np.float64]:
         return numbers.read(mended(objects(self)), "data")
@@ -78,7 +85,8 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         if ufunc in IMPLEMENTED:
             return ufunc_methods.call(ufunc, IMPLEMENTED[ufunc], method, operands, options)
         if ufunc.types == ["O" * ufunc.nin + "->O"] and method == "__call__" and not options:
-            return as_array(ufunc(*map(objects, operands)))  # `np.vectorize` of a Python function
+            found = ufunc(*map(objects, operands))  # `np.vectorize` of a Python function
+            return as_array(found) if holds_values(found) else found
         raise unsupported(f"np.{ufunc.__name__}")
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
@@ -100,6 +108,9 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
             entries[index] = given.item()
         else:  # NumPy would store the whole array as one entry
             raise ValueError(f"one entry cannot be set to an array of shape {given.shape}")
+
+    def __imatmul__(self, other: Any) -> Any:  # type: ignore[misc]
+        return np.matmul(self, other, out=self)
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -150,11 +161,17 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
     round, argpartition = _method(np.round), _method(np.argpartition)
     searchsorted = _method(np.searchsorted)
 
+    # As on a single Value.
+    exp, log, sqrt = _method(ops.exp), _method(ops.log), _method(ops.sqrt)
+    tanh, sigmoid, softplus = _method(ops.tanh), _method(ops.sigmoid), _method(ops.softplus)
+    relu, leaky_relu, gelu = _method(ops.relu), _method(ops.leaky_relu), _method(ops.gelu)
+    sin, cos = _method(ops.sin), _method(ops.cos)
+
     def __bool__(self) -> bool:
         return bool(self != 0)
 
     def __format__(self, spec: str) -> str:
-        return format(only_entry(self), spec) if spec else str(self)
+        return format(self.item() if spec and self.size == 1 else self.data, spec)
 
     def __str__(self) -> str:
         return str(self.data)

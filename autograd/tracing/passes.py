@@ -16,7 +16,7 @@ from autograd.arrays import Array, Origin, as_array, entry_name, only_entry
 from autograd.sweep import chain_rule, forward_order, local_derivatives
 from autograd.tracing.records import Record, Records, Snapshot
 from autograd.tracing.steps import Edge, Pass, Step
-from autograd.value import Constant, Value
+from autograd.value import Constant, Value, inputs_of
 from autograd.wording.text import Readable, quoted, suggestion
 
 _ENTRY = re.compile(r"(.+?)\s*\[(\s*\d{1,9}\s*(?:,\s*\d{1,9}\s*)*)\]")  # W[1, 2]
@@ -60,16 +60,14 @@ class Trace(Readable):
     @property
     def grads(self) -> dict[str, Any]:
         """The gradient of each input, by name: a float, or for an input array an array of them."""
-        whole = {x: name for name, x in reversed(dict(self.arrays).items()) if x.operation is None}
-        grads: dict[str, Any] = {}
-        for record, place in zip(self.records.values(), self._graph.places):
-            if record.kind != "input":
-                continue
-            if not isinstance(place, Origin) or place not in whole:
-                grads[record.name] = record.grad
-            elif whole[place] not in grads:
-                grads[whole[place]] = self.grad_of(whole[place])
-        return grads
+        within: dict[str, str] = {}  # the input array that each name of an entry belongs to
+        for name, origin in self.arrays.items():
+            if not any(map(inputs_of, origin.entries)):
+                entries = (self.records[x].name for x in origin.entries if x in self.records)
+                within |= {x: name for x in entries if x == name or x.startswith(f"{name}[")}
+        inputs = {r.name: r.grad for r in self.records.values() if r.kind == "input"}
+        names = dict.fromkeys(within.get(name, name) for name in inputs)
+        return {x: self.grad_of(x) if x in self.arrays else inputs[x] for x in names}
 
     def grad_of(self, wanted: str | Value | Array | Origin) -> Any:
         """The gradient of any node or array. It is 0 for an entry that the root does not use."""
