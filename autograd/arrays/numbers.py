@@ -75,7 +75,7 @@ def read(values: Entries, attribute: str) -> NDArray[np.float64]:
     floats = np.array([getattr(value, attribute) for value in values.flat], dtype=float)
     numbers = floats.reshape(values.shape).view(Numbers)
     numbers._reading = _Reading(attribute, values.flatten(), floats)
-    numbers.flags.writeable = False
+    numbers.flags.writeable = not floats.size
     return numbers
 
 

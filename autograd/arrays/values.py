@@ -132,6 +132,9 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
     def reshape(self, *shape: Any, **options: Any) -> Any:
         return np.reshape(self, shape[0] if len(shape) == 1 else shape, **options)
 
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> Any:
+        return np.clip(self, min, max, out, **options)
+
     def flatten(self, order: Any = "C") -> Any:
         flat: Any = np.ravel(self, order)
         return _shown(objects(flat).copy(), flat.origin)
@@ -151,7 +154,7 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
         return self.copy() if options.get("copy", True) else self
 
     sum, mean, prod = _method(np.sum), _method(np.mean), _method(np.prod)
-    max, min, clip = _method(np.max), _method(np.min), _method(np.clip)
+    max, min = _method(np.max), _method(np.min)
     var, std, trace = _method(np.var), _method(np.std), _method(np.trace)
     cumsum, cumprod, dot = _method(np.cumsum), _method(np.cumprod), _method(np.dot)
     argmax, argmin, argsort = _method(np.argmax), _method(np.argmin), _method(np.argsort)

@@ -224,7 +224,7 @@ def replayed(origin):
     operands, part = [numbers(x) for x in origin.operands], options.pop("part", None)
     if operation in (np.concatenate, np.stack, np.hstack, np.vstack, np.column_stack):
         operands = [operands]
-    for name in {"index", "obj"} & set(options):
+    for name in {"index", "obj", "shape"} & set(options):
         operands.insert(1, options.pop(name))
     for name in {"condition", "subscripts"} & set(options):
         operands.insert(0, options.pop(name))
