@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 TOLERANCE = 1e-8
+MARGIN = 4  # estimates of error are estimates: "wrong" has to clear them by this factor
 
 
 def slack_for(true: ArrayLike, tolerance: float | None = None, rounding: ArrayLike = 0.0) -> Array:

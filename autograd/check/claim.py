@@ -1,60 +1,92 @@
-"""The user's formula at a point, and how much rounding error it may carry."""
+"""How much rounding error the user's formula may carry at a point."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.check.calls import Function, Point, arrays_seen_by, as_floats, as_values, call
-from autograd.check.report import Array
+from autograd.check.agreement import Array
+from autograd.check.calls import Point, as_numpy
+from autograd.check.problem import Problem
 from autograd.check.truth.differences import EPS
-from autograd.check.truth.reference import Reference
-from autograd.check.truth.rounding import rounding_bound
-from autograd.wording.text import quoted, suggestion
+from autograd.check.truth.graph import rationed
+from autograd.check.truth.reference import SMALL_WORK, Reference
+from autograd.check.truth.rounding import bounds_of, value_errors
+from autograd.sweep import forward_order
+from autograd.value import Value
 
 
-def by_name(result: Any, point: Point) -> dict[str, Any]:
-    """What the formula returned, as a dict. With one input, the gradient alone will do."""
-    if not isinstance(result, Mapping) and len(point) == 1:
-        result = dict.fromkeys(point, result)
-    if not isinstance(result, Mapping) or not result:
-        raise TypeError(
-            f"the formula must return gradients by name, such as {{{next(iter(point))!r}: ...}}, "
-            f"got {type(result).__name__ if result != {} else 'an empty dict'}"
-        )
-    for name in map(str, result):
-        if name not in point:
-            raise ValueError(
-                f"the formula claims {quoted(name)}, which is not in `at`{suggestion(name, point)}"
-            )
-    return dict(result)
+class ClaimGraph(NamedTuple):
+    """The formula, run on Values."""
+
+    entries: dict[str, Array]  # of each gradient: Values, and plain numbers
+    order: list[Value]
 
 
-def claims(result: Any, point: Point) -> Point:
-    return {n: as_floats(x, f"the gradient of {n}") for n, x in by_name(result, point).items()}
+class Workings(NamedTuple):
+    """What a closer look at the formula shows."""
+
+    rounding: Point
+    graph: ClaimGraph | None
+    overflowed: bool
+    types: dict[str, Any]  # that each gradient came in
 
 
-def claim_rounding(
-    formula: Function, on_floats: Callable[[Point], Any], at: Reference, name: str
-) -> Array:
-    point = at.point
-    raw = by_name(on_floats(point), point)[name]
-    claimed = as_floats(raw, name)
-    kinds = {np.asarray(raw).dtype, *(array.dtype for array in arrays_seen_by(formula).values())}
-    coarse = [float(np.finfo(kind).eps) for kind in kinds if kind in (np.float32, np.float16)]
-    floor = 4 * max(coarse, default=0.0) * np.abs(claimed).max()
-    try:
-        return floor + rounding_bound(by_name(call(formula, as_values(point)), point)[name])
-    except Exception:
-        pass
-    # The formula only takes floats. Shake the last digits of its inputs, and allow besides for a
-    # difference of two numbers of the size of f.
-    generator = np.random.default_rng(0)
-    shaken = {
-        n: np.asarray(x * (1 + 16 * EPS * generator.uniform(-1, 1, x.shape)))
-        for n, x in point.items()
-    }
-    moved = np.abs(claims(on_floats(shaken), point)[name] - claimed).max()
-    return np.asarray(
-        floor + moved + 16 * EPS * abs(at.value) / max(1.0, np.abs(point[name]).max())
+def workings(problem: Problem, claimed: Point, truth: Reference) -> Workings:
+    overflows: list[object] = []
+    with np.errstate(over="call", call=lambda *event: overflows.append(event)):
+        types = {name: as_numpy(x).dtype for name, x in problem.gradients(truth.point).items()}
+    graph = _on_values(problem, claimed, truth.point)
+    if not graph:
+        return Workings(_by_shaking(problem, claimed, truth), None, bool(overflows), types)
+    errors = value_errors(graph.order)
+    rounding = {name: bounds_of(graph.entries[name], errors) for name in claimed}
+    overflowed = bool(overflows) or any(math.isinf(node.data) for node in graph.order)
+    return Workings(rounding, graph, overflowed, types)
+
+
+def coarse_rounding(claimed: Array, types: Iterable[Any]) -> float:
+    """What float32 or float16 can do to a gradient, if either is among these types."""
+    coarse = [float(np.finfo(kind).eps) for kind in types if kind in (np.float32, np.float16)]
+    return (
+        16 * max(coarse, default=0.0) * float(np.abs(claimed[np.isfinite(claimed)]).max(initial=0))
     )
+
+
+def _on_values(problem: Problem, claimed: Point, point: Point) -> ClaimGraph | None:
+    try:
+        with rationed(point, 2 * SMALL_WORK) as leaves:
+            found = problem.gradients(leaves)
+        entries = {n: np.array(found[n], object).reshape(x.shape) for n, x in claimed.items()}
+    except Exception:
+        return None
+    roots = [x for array in entries.values() for x in array.flat if isinstance(x, Value)]
+    return ClaimGraph(entries, forward_order(*roots))
+
+
+def _by_shaking(problem: Problem, claimed: Point, truth: Reference) -> Point:
+    """For a formula that only takes floats: see what the last digits of its inputs do to it.
+
+    That misses a `1 - a` which has rounded to 0, so there is a floor: what the true pass would
+    lose in that way or, without its graph, a difference of two numbers of the size of f.
+    """
+    generator = np.random.default_rng(0)
+    moved = {name: np.zeros(x.shape) for name, x in claimed.items()}
+    for _ in range(3):
+        shaken = {
+            name: np.asarray(x * (1 + 16 * EPS * generator.uniform(-1, 1, x.shape)))
+            for name, x in truth.point.items()
+        }
+        with suppress(Exception):
+            there = problem.claims(shaken)
+            moved = {n: np.fmax(moved[n], np.abs(there[n] - x)) for n, x in claimed.items()}
+
+    def floor(name: str) -> Array:
+        if truth.graph and truth.point[name].shape == claimed[name].shape:
+            return 4 * truth.graph.rounding(name, by_hand=True)
+        reach = max(1.0, np.abs(truth.point[name]).max())
+        return 16 * EPS * (abs(truth.value) / reach + np.abs(truth.gradients[name]).max())
+
+    return {name: moved[name] + floor(name) for name in claimed if name in truth.gradients}

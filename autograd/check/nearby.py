@@ -1,4 +1,4 @@
-"""Seeded points near the given one, so that a formula cannot be right by luck."""
+"""Seeded points besides the given one, so that a formula cannot be right by luck."""
 
 from __future__ import annotations  # so that importing this does not load numpy.random
 
@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from autograd.check.agreement import Array
 from autograd.check.calls import Point
-from autograd.check.report import Array
 
 
 def attempts(
@@ -30,6 +30,23 @@ def _moved(x: Array, radius: float, lift: bool, generator: np.random.Generator) 
     steps = radius * generator.uniform(0.25, 1, x.shape) * generator.choice([-1, 1], x.shape)
     moved = x * (1 + steps) + (np.sign(x) * np.abs(steps) if lift else 0)
     return np.where(x == 0, steps, moved)
+
+
+def far_off(
+    point: Point, claimed: Collection[str], held: Collection[str], generator: np.random.Generator
+) -> Iterator[Point]:
+    """Points that are likely to lie beyond a kink: with other signs, larger, and smaller."""
+    free = [name for name in point if name not in held]
+    own = [name for name in free if name in claimed] or free
+    base = {name: _moved(point[name], 0.2, False, generator) for name in free}
+    signs = {name: generator.choice([-1, 1], x.shape) for name, x in base.items()}
+    for moves in (
+        {name: -base[name] for name in own},
+        {name: x * (signs[name] if x.size > 1 or own == free else -1) for name, x in base.items()},
+        {name: 10 * (base[name] + np.sign(base[name])) for name in own},
+        {name: x / max(10, 2 * np.abs(x).max()) for name, x in base.items()},
+    ):
+        yield point | {name: np.asarray(x) for name, x in moves.items()}
 
 
 def is_labels(x: Array) -> bool:

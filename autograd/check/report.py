@@ -1,23 +1,62 @@
 """What a check found, as data and as text."""
 
-import traceback
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Literal, NamedTuple, ParamSpec, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from autograd.check.agreement import Array, Pair, apart
 from autograd.wording.text import Readable, number, table, visible
 
-Array = NDArray[Any]
 Verdict = Literal["correct", "wrong", "inconclusive"]
+Entries = tuple[tuple[str, float, float], ...]  # each with its claimed and its true value
+Facts = ParamSpec("Facts")
 
 
-class Cause(NamedTuple):
-    kind: str  # a short name that programs can test for
+@dataclass(frozen=True)
+class Cause:
+    """Why a verdict is not "correct". Code goes by `kind` and `facts`, and people by `message`."""
+
+    kind: str
     message: str
+    facts: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+class Note(str):
+    """A sentence on what a check covered. Like a Cause, it has a `kind` and `facts`."""
+
+    kind: str
+    facts: Mapping[str, Any]
+
+
+def cause(kind: str) -> Callable[[Callable[Facts, str]], Callable[Facts, Cause]]:
+    """Declare a cause by its sentence. The function's arguments are the facts."""
+
+    def declare(sentence: Callable[Facts, str]) -> Callable[Facts, Cause]:
+        @wraps(sentence)
+        def make(*args: Facts.args, **named: Facts.kwargs) -> Cause:
+            facts = inspect.signature(sentence).bind(*args, **named).arguments
+            return Cause(kind, sentence(*args, **named), facts)
+
+        return make
+
+    return declare
+
+
+def note(sentence: Callable[Facts, str]) -> Callable[Facts, Note]:
+    """Declare a note by its sentence. The function's name is the kind."""
+
+    @wraps(sentence)
+    def make(*args: Facts.args, **named: Facts.kwargs) -> Note:
+        made = Note(sentence(*args, **named))
+        made.kind = sentence.__name__.replace("_", " ")
+        made.facts = inspect.signature(sentence).bind(*args, **named).arguments
+        return made
+
+    return make
 
 
 @dataclass(frozen=True)
@@ -26,18 +65,32 @@ class Finding:
 
     subject: str
     verdict: Verdict
-    cause: str = ""
+    cause: str = ""  # the kind of the first of its causes
     message: str = ""
-    worst: tuple[tuple[str, float, float], ...] = ()  # an entry, its claimed and its true value
+    worst: Entries = ()
     line: int | None = None  # the number, in its file, of the line that is at fault
     fix: str | None = None  # that line's whole text, mended
+    causes: tuple[Cause, ...] = ()
+    part: str = ""  # the array that the causes are about, where the subject has several
+
+    @classmethod
+    def of(
+        cls, subject: str, verdict: Verdict, *causes: Cause, worst: Entries = (), part: str = ""
+    ) -> Self:
+        message = "\n".join(each.message for each in causes)
+        if part and message:
+            message = f"{visible(part)}: {message}"
+        kind = causes[0].kind if causes else ""
+        return cls(subject, verdict, kind, message, worst, causes=causes, part=part)
 
     def __str__(self) -> str:
         first, *more = self.message.split("\n")
         head = f"  {visible(self.subject)}: {self.verdict}" + (f". {first}" if first else "")
         text = "\n    ".join([head, *more])
         if self.worst:
-            rows = [(visible(entry), *_apart(claimed, true)) for entry, claimed, true in self.worst]
+            rows = [
+                (visible(entry), *_digits(claimed, true)) for entry, claimed, true in self.worst
+            ]
             text += "\n" + table([("entry", "yours", "true"), *rows], indent="      ")
         return text
 
@@ -48,6 +101,7 @@ class Report(Readable):
 
     findings: tuple[Finding, ...]
     notes: tuple[str, ...] = ()
+    slips: tuple[Any, ...] = ()  # each wrong line once, however many findings it spoils
 
     @property
     def verdict(self) -> Verdict:
@@ -60,21 +114,38 @@ class Report(Readable):
         return self.verdict == "correct"
 
     def __str__(self) -> str:
+        slips = (f"  {line}" for slip in self.slips for line in str(slip).splitlines())
         notes = (f"  {note}" for note in self.notes)
-        return "\n".join([f"Gradient check: {self.verdict}", *map(str, self.findings), *notes])
+        findings = map(str, self.findings)
+        return "\n".join([f"Gradient check: {self.verdict}", *findings, *slips, *notes])
 
     __repr__ = __str__  # so that a failed `assert report` shows all of it
 
 
-def worst_entries(name: str, claimed: Array, true: Array) -> tuple[tuple[str, float, float], ...]:
+class Failure(NamedTuple):
+    """One entry that is wrong at a point other than the given one."""
+
+    point: Mapping[str, Array]
+    entry: str
+    claimed: float
+    true: float
+
+    def __str__(self) -> str:
+        where = ", ".join(written(name, x) for name, x in list(self.point.items())[:4])
+        claimed, true = _digits(self.claimed, self.true)
+        return f"at {where} it gives {claimed} for {visible(self.entry)}, and the truth is {true}"
+
+
+def worst_entries(name: str, pair: Pair) -> Entries:
+    """The three largest gaps among the entries that disagree."""
+    claimed, true, slack = pair
     if claimed.shape != true.shape:
         return ()
     gaps = np.nan_to_num(np.abs(claimed - true), nan=np.inf).ravel()
-    order = np.argsort(-gaps, kind="stable")[:3]
+    wrong = np.flatnonzero(apart(claimed, true, slack))
     return tuple(
         (entry_name(name, true.shape, i), float(claimed.flat[i]), float(true.flat[i]))
-        for i in order
-        if gaps[i] > 1e-6 * gaps[order[0]] or i == order[0]
+        for i in wrong[np.argsort(-gaps[wrong], kind="stable")[:3]]
     )
 
 
@@ -82,26 +153,13 @@ def entry_name(name: str, shape: tuple[int, ...], flat: int) -> str:
     return f"{name}{[int(i) for i in np.unravel_index(flat, shape)]}" if shape else name
 
 
-def raised(error: Exception, shapes: Mapping[str, object]) -> Cause:
-    """The user's error, the line that raised it, and what that code was given."""
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not _is_library(Path(frame.filename))]
-    place = f" at line {theirs[-1].lineno}" if theirs else ""
-    if theirs and theirs[-1].line:
-        place += f", `{theirs[-1].line}`"
-    given = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
-    what = visible(str(error).strip().partition("\n")[0])
-    return Cause(
-        "raised", f"It raised {type(error).__name__}{place}: {what}\nIt was given {given}."
-    )
+def written(name: str, array: Array) -> str:
+    """x = [1, -2, 3], cut short if it is long."""
+    shown = [number(x, 6) for x in array.ravel()[:6].tolist()] + ["…"] * (array.size > 6)
+    return f"{visible(name)} = " + (f"[{', '.join(shown)}]" if array.ndim else shown[0])
 
 
-def _is_library(file: Path) -> bool:
-    ours = (Path(__file__).parents[2] / package for package in ("autograd", "nn"))
-    return "site-packages" in file.parts or any(map(file.is_relative_to, ours))
-
-
-def _apart(a: float, b: float) -> tuple[str, str]:
+def _digits(a: float, b: float) -> tuple[str, str]:
     """Both numbers, with enough digits to show how they differ."""
     digits = next((n for n in range(6, 17, 2) if number(a, n - 2) != number(b, n - 2)), 17)
     return number(a, digits), number(b, digits)

@@ -1,52 +1,84 @@
 """The checker from end to end: take the user's functions, judge them, and write the report."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import partial
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from autograd.check.calls import Function, Point, as_floats, one_number, taking_floats
-from autograd.check.claim import claims
+from autograd.check import causes, notes
+from autograd.check.agreement import check_tolerance
+from autograd.check.calls import Function, raised
 from autograd.check.diagnosis.luck import holds_for_other_labels, relied_on
-from autograd.check.judge import Judge, Trial
+from autograd.check.forms import FormError
+from autograd.check.judge import Judge, finding, is_unproven
+from autograd.check.layer import Layer
 from autograd.check.nearby import is_labels
-from autograd.check.report import Finding, Report, raised
-from autograd.check.truth.reference import reference
-from autograd.wording.text import counted, listed, visible
-
-MOST_ENTRIES = 100_000
+from autograd.check.problem import Style, all_in_one, posed, with_formula
+from autograd.check.report import Finding, Report
+from autograd.check.summary import coverage, for_each_input
+from autograd.check.truth.reference import Oracle
 
 
 def check_gradient(
     f: Function,
-    formula: Function,
-    at: Mapping[str, Any],
+    formula: Function | None = None,
+    at: Mapping[str, Any] | None = None,
     *,
-    tolerance: float = 1e-8,
+    tolerance: float | None = None,
     seed: int = 0,
+    find_line: bool = True,
 ) -> Report:
-    """Check `formula(**at) -> {name: gradient}` against the gradient of `f(**at) -> scalar`.
+    """Check the gradients `formula(**at)` against those of the scalar `f(**at)`.
 
-    The check covers `at` and three seeded points near it. The tolerance is a fraction of the
-    largest entry of each input's true gradient.
+    With no formula, f returns (loss, gradients). The check covers `at` and three seeded points
+    near it. Each entry is held to 1e-8 of its own size, down to rounding. A `tolerance` is instead
+    a fraction of the largest entry of each input's true gradient.
+
+    To find a wrong line it runs edited copies of the functions, unless `find_line` is False.
     """
-    return check_holding((), f, formula, at, tolerance, seed)
+    if at is None and isinstance(formula, Mapping):
+        formula, at = None, formula
+    at = _named(at)
+    style = with_formula(f, formula, at) if formula is not None else all_in_one(f, at)
+    return _check(style, at, (), tolerance, seed, find_line)
 
 
 def assert_gradient(
     f: Function,
-    formula: Function,
-    at: Mapping[str, Any],
+    formula: Function | None = None,
+    at: Mapping[str, Any] | None = None,
     *,
-    tolerance: float = 1e-8,
+    tolerance: float | None = None,
     seed: int = 0,
+    find_line: bool = True,
 ) -> None:
     """`check_gradient` for tests: raise AssertionError with the report unless it is "correct"."""
     __tracebackhide__ = True  # pytest then points at the caller's line
-    if not (report := check_gradient(f, formula, at, tolerance=tolerance, seed=seed)):
+    report = check_gradient(f, formula, at, tolerance=tolerance, seed=seed, find_line=find_line)
+    if not report:
         raise AssertionError(str(report))
+
+
+def check_layer(
+    forward: Function,
+    backward: Function,
+    at: Mapping[str, Any],
+    *,
+    tolerance: float | None = None,
+    seed: int = 0,
+    find_line: bool = True,
+) -> Report:
+    """Check a layer's backward pass, with a random upstream gradient `dout`.
+
+    `forward(**at)` returns out, or (out, cache). `backward(dout, cache)`, or
+    `backward(dout, **at)`, returns the gradients.
+    """
+    layer = Layer(forward, backward, _named(at), seed)
+    report = _check(layer.style, at, (), tolerance, seed, find_line)
+    upstream = notes.upstream([dout.shape for dout in layer.upstreams])
+    return replace(report, notes=(*report.notes, upstream))
 
 
 def check_holding(
@@ -54,97 +86,80 @@ def check_holding(
     f: Function,
     formula: Function,
     at: Mapping[str, Any],
-    tolerance: float,
+    tolerance: float | None,
     seed: int,
 ) -> Report:
-    """The check itself. Inputs that are `held` keep their values at the nearby points."""
-    check_tolerance(tolerance)
-    point = _checked_point(at)
-    with np.errstate(all="ignore"):
-        evaluate = _total_function(f, point)
-        if math.isnan(evaluate(point)):
-            message = "It has no finite value at the given point, which is outside its domain."
-            return Report((Finding("f", "inconclusive", "domain", message),))
-        try:
-            on_floats = taking_floats(formula, point)
-        except Exception as error:
-            cause = raised(error, {name: x.shape for name, x in point.items()})
-            if isinstance(error, (ArithmeticError, ValueError)):  # perhaps there is no gradient
-                for doubt in reference(f, evaluate, point, list(point)).doubts.values():
-                    return Report((Finding("f", "inconclusive", *doubt),))
-            return Report((Finding("the formula", "wrong", *cause),))
-        return _report(Judge(f, formula, evaluate, on_floats, tolerance), point, list(held), seed)
+    """For functions that stepgrad made. Inputs that are `held` keep their values at every point."""
+    return _check(with_formula(f, formula, _named(at)), at, held, tolerance, seed, find_line=False)
 
 
-def _report(judge: Judge, point: Point, held: list[str], seed: int) -> Report:
-    claimed = claims(judge.on_floats(point), point)
-    others = [name for name in point if name not in claimed and name not in held]
-    labels = [name for name in others if is_labels(point[name])]
-    holds = partial(judge.holds, claimed)
-    while True:  # again, if more inputs prove to be labels
-        trials = list(judge.trials(point, claimed, held + labels, seed))
-        findings = [judge.finding(name, trials) for name in claimed]
-        notes = list(_notes(trials, findings, labels))
-        near, moved = judge.lapse(trials), [name for name in others if name not in labels]
-        relied = relied_on(holds, point, near, moved) if near else []
-        if not holds_for_other_labels(holds, point, relied):
-            break
-        labels += relied
-    if relied:
-        notes.append(f"It holds for the given {listed(map(visible, relied))}, and not nearby.")
-    return Report(tuple(findings), tuple(notes))
-
-
-def _notes(trials: list[Trial], findings: list[Finding], labels: list[str]) -> Iterator[str]:
-    """What the check covered, and what a pass does not show."""
-    given = trials[0].truth
-    judges = "the engine and finite differences"
-    if not given.graph:
-        judges = f"finite differences alone, because {given.refusal}"
-    where = f"the given point and {counted(len(trials) - 1, 'point')} near it"
-    yield f"Checked at {where}, against {judges}."
-    if labels:
-        yield f"Taken for labels, and so not moved: {listed(map(visible, labels))}."
-    if any(finding.verdict != "correct" for finding in findings):
-        return
-    if not any(x.any() for trial in trials for x in trial.claimed.values()):
-        yield "The gradient is zero at all of them, which shows little: check another point too."
-    elif given.graph and given.graph.relu_states() == {True}:
-        yield "Every ReLU is open here, so a missing f′ would not show: check another point too."
-
-
-def check_tolerance(tolerance: float) -> None:
-    if not 0 < tolerance < 1:
-        raise ValueError(f"the tolerance is a fraction between 0 and 1, got {tolerance}")
-
-
-def _checked_point(at: Mapping[str, Any]) -> Point:
+def _named(at: Mapping[str, Any] | None) -> Mapping[str, Any]:
     if not isinstance(at, Mapping) or not at:
         raise TypeError('`at` must give the inputs by name, such as at={"x": 2.0}')
-    if (entries := sum(map(np.size, at.values()))) > MOST_ENTRIES:
-        raise ValueError(f"`at` has {entries:,} entries, and the limit is {MOST_ENTRIES:,}")
-    point = {name: as_floats(x, f"at[{name!r}]") for name, x in at.items()}
-    for name, x in point.items():
-        if not x.size or not np.isfinite(x).all():
-            raise ValueError(f"at[{name!r}] must be finite and not empty")
-    return point
+    return at
 
 
-def _total_function(f: Function, point: Point) -> Callable[[Point], float]:
-    """f, with nan wherever it has no finite value. An error at the given point is the user's."""
-    try:
-        on_floats = taking_floats(f, point)
-    except IndexError as error:
-        error.add_note("Inputs in `at` become float64: keep indices out of it.")
-        raise
-    as_floats(one_number(on_floats(point)), "the result of f")
+def _check(
+    style: Style,
+    at: Mapping[str, Any],
+    held: Collection[str],
+    tolerance: float | None,
+    seed: int,
+    find_line: bool,
+) -> Report:
+    check_tolerance(tolerance)
+    with np.errstate(all="ignore"):
+        problem, error = posed(style, at)
+        point = problem.inputs.point
+        if math.isnan(value := problem.evaluate(point)):
+            return Report((Finding.of("f", "inconclusive", causes.domain()),))
+        if not math.isclose(value, problem.evaluate(point), rel_tol=1e-9, abs_tol=1e-12):
+            return Report((Finding.of("f", "inconclusive", causes.unsteady()),))
+        if isinstance(error, FormError):
+            raise error
+        judge = Judge(problem, Oracle(problem), tolerance, seed)
+        report = _failure(judge, error) if error else _judged(judge, list(held))
+        report = for_each_input(report, problem.inputs)
+        problem.evaluate(point)  # code that keeps its inputs, as a model does, is left with these
+        return report
 
-    def evaluate(other: Point) -> float:
-        try:
-            result = on_floats(other)
-            value = result if isinstance(result, float) else as_floats(result, "f").item()
-        except Exception:
-            return math.nan
-        return float(value) if math.isfinite(value) else math.nan
 
-    return evaluate
+def _failure(judge: Judge, error: Exception) -> Report:
+    """The formula raised. That is a mistake, unless there is no gradient for it to give."""
+    point = judge.problem.inputs.point
+    if isinstance(error, (ArithmeticError, ValueError)):
+        zeros = {name: np.zeros(x.shape) for name, x in point.items()}
+        for doubt in judge.oracle.at_given(point, zeros).doubts.values():
+            return Report((Finding.of("f", "inconclusive", doubt),))
+    if isinstance(error, OverflowError):
+        return Report((Finding.of("the formula", "inconclusive", causes.overflow()),))
+    cause = raised(error, {name: x.shape for name, x in point.items()})
+    return Report((Finding.of("the formula", "wrong", cause),))
+
+
+def _judged(judge: Judge, held: list[str]) -> Report:
+    point, claimed = judge.problem.inputs.point, judge.given.claimed
+    others = [name for name in point if name not in claimed and name not in held]
+    labels = [name for name in others if is_labels(point[name])]
+    while True:  # again, if more inputs prove to be labels
+        trials = list(judge.trials(held + labels))
+        wrong = next((trial for trial in trials if trial.has_mistake), trials[0])
+        moved = [name for name in others if name not in labels]
+        relied = (
+            [] if wrong is trials[0] else relied_on(judge.holds, point, wrong.truth.point, moved)
+        )
+        if not holds_for_other_labels(judge.holds, point, relied):
+            break
+        labels += relied
+
+    findings = {name: finding(name, trials) for name in claimed}
+    is_correct = all(each.verdict == "correct" for each in findings.values())
+    failures = judge.far_failures(held + labels) if is_correct else {}
+    for name in [name for name in failures if is_unproven(name, trials)]:
+        findings[name] = Finding.of(name, "inconclusive", causes.too_small(failures.pop(name)))
+    found = list(coverage(trials, list(findings.values()), labels))
+    if relied:
+        found.append(notes.luck(relied))
+    if failures:
+        found.append(notes.beyond_a_kink(next(iter(failures.values()))))
+    return Report(tuple(findings.values()), tuple(found))

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from autograd.check.agreement import apart, slack_for
 from autograd.sweep import chain_rule, forward_order
 from autograd.wording.text import Readable, table
-from nn.architecture import Array
+from nn.architecture import Array, count_parameters
 from nn.scalar import losses
-from nn.scalar.convert import gradient_arrays
+from nn.scalar.convert import gradient_arrays, to_scalar
 from nn.scalar.network import Network
 from nn.vector.batch import as_batch
 from nn.vector.network import VectorMLP
 
 TOLERANCE = 1e-12
+MOST_PARAMETERS = 300_000  # that are copied to the scalar path, where each is a node
 
 Results = dict[tuple[str, int], Array]  # by quantity and layer, in the order of computing them
 
@@ -30,6 +32,8 @@ class Comparison(NamedTuple):
 @dataclass(frozen=True)
 class CrossCheck(Readable):
     comparisons: list[Comparison]
+    sizes: tuple[int, ...] = ()  # of the network that was compared
+    is_whole: bool = True  # else that is a part of one that was too large
 
     @property
     def max_error(self) -> float:
@@ -37,7 +41,7 @@ class CrossCheck(Readable):
 
     @property
     def ok(self) -> bool:
-        return self.max_error <= TOLERANCE
+        return not any(comparison.difference for comparison in self.comparisons)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -51,33 +55,50 @@ class CrossCheck(Readable):
         ]
         first = next(filter(None, (c.difference for c in self.comparisons)), None)
         verdict = f"differ, first in {first}" if first else f"agree to {TOLERANCE:g}"
+        if not self.is_whole:
+            verdict += f", on a {'-'.join(map(str, self.sizes))} part of the network"
         return f"The scalar and NumPy paths {verdict}.\n{table([['layer', *columns], *rows])}"
 
 
 def cross_check(
     mlp: Network | VectorMLP, X: ArrayLike, Y: ArrayLike, loss: str = "half_mse"
 ) -> CrossCheck:
-    """Compare the loss and every activation, δ and gradient, in float64. No `.grad` changes."""
-    model = mlp.to_scalar()
+    """Compare the loss and every activation, δ and gradient, in float64. No `.grad` changes.
+
+    Of a VectorMLP that is too large for the scalar path, each layer's first neurons are compared.
+    """
+    whole = mlp.to_vector()
+    X, Y = as_batch(X, Y, whole.sizes[0], whole.sizes[-1], loss)
+    model = to_scalar(_part_of(mlp)) if isinstance(mlp, VectorMLP) else mlp
     net = model.to_vector()
-    X, Y = as_batch(X, Y, net.sizes[0], net.sizes[-1], loss)
+    X, Y = X[:, : net.sizes[0]], Y[:, : net.sizes[-1]]
     scalar, vector = _scalar_results(model, X, Y, loss), _vector_results(net, X, Y, loss)
     noise = _rounding_noise(net, X, Y, loss, vector)
-    return CrossCheck([_compare(key, scalar[key], vector[key], noise[key]) for key in vector])
+    comparisons = [_compare(key, scalar[key], vector[key], noise[key]) for key in vector]
+    return CrossCheck(comparisons, tuple(net.sizes), net.sizes == whole.sizes)
+
+
+def _part_of(net: VectorMLP) -> VectorMLP:
+    """The network, with its widest layers cut down until the scalar path can hold it."""
+    width = max(net.sizes)
+    while count_parameters([min(size, width) for size in net.sizes]) > MOST_PARAMETERS:
+        width = width * 9 // 10
+    weights = [weight[:width, :width] for weight in net.weights]
+    return VectorMLP.from_arrays(weights, [bias[:width] for bias in net.biases], net.activations)
 
 
 def _compare(key: tuple[str, int], scalar: Array, vector: Array, noise: float) -> Comparison:
-    scale = max(np.abs(scalar).max(), noise / TOLERANCE, 1e-290)
-    with np.errstate(invalid="ignore"):
-        errors = np.nan_to_num(np.abs(scalar - vector) / scale, nan=np.inf, posinf=np.inf)
+    slack = np.maximum(slack_for(scalar, TOLERANCE), max(noise, 1e-300))
+    with np.errstate(invalid="ignore", over="ignore"):
+        error = np.nan_to_num(np.abs(scalar - vector) / slack, nan=np.inf, posinf=np.inf).max()
     difference = None
-    if errors.max() > TOLERANCE:
-        at = tuple(np.argwhere(errors > TOLERANCE)[0].tolist())
+    if (beyond := apart(vector, scalar, slack)).any():
+        at = tuple(np.argwhere(beyond)[0].tolist())
         difference = (
             f"layer {key[1]}, {key[0]}{list(at) or ''}: "
             f"scalar {float(scalar[at])!r}, NumPy {float(vector[at])!r}"
         )
-    return Comparison(*key, float(errors.max()), difference)
+    return Comparison(*key, TOLERANCE * float(error), difference)
 
 
 def _rounding_noise(

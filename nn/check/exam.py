@@ -1,103 +1,81 @@
-"""One run of a hand-written backward pass, on inputs that are chosen to expose mistakes."""
+"""Setting a hand-written backward pass a problem that is chosen to expose mistakes."""
 
-from collections.abc import Callable, Iterator, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
 
-from autograd.check.calls import as_floats
-from autograd.check.report import Cause, raised
+from autograd.check.calls import Point, as_floats, as_numpy, raised
+from autograd.check.forms import FormError
 from nn.architecture import Array, layer_activations
-from nn.check.mistakes import CATALOGUE, TOO_EARLY, Mistake, Rules, replay
-from nn.vector.losses import LOSSES
+from nn.check import remarks
+from nn.check.run import Run, Setup
 from nn.vector.network import VectorMLP
 
-Backprop = Callable[[list[Array], list[Array], Array, Array], Any]
+Backprop = Callable[..., Any]
 
-
-@dataclass(frozen=True)
-class Run:
-    """Gradients are listed as every dW and then every db, in the shapes that the user works in."""
-
-    net: VectorMLP
-    X: Array
-    Y: Array
-    loss: str
-    columns: bool
-    tolerance: float
-    true: list[Array]
-    claimed: list[Array]
-    failure: Cause | None
-
-    @property
-    def depth(self) -> int:
-        return len(self.net.weights)
-
-    def matches(self, claimed: Array, other: Array) -> bool:
-        if claimed.shape != other.shape:
-            return False
-        return bool(np.abs(claimed - other).max() <= self.tolerance * np.abs(other).max())
-
-    @property
-    def is_right(self) -> bool:
-        return not self.failure and all(map(self.matches, self.claimed, self.true))
-
-    def mistakes(self) -> Iterator[tuple[Mistake, range]]:
-        """Each known mistake that gives exactly the claimed gradients, and where it is made."""
-        if self.failure or self.is_right:
-            return
-        single = [range(layer, layer + 1) for layer in range(self.depth)]
-        scopes = list(dict.fromkeys([range(self.depth), range(self.depth - 1), *single]))
-        for mistake in CATALOGUE:
-            if mistake.applies(LOSSES[self.loss]):
-                fitting = (s for s in scopes if any(self._fits(form, s) for form in mistake.forms))
-                if scope := next(fitting, None):
-                    yield mistake, scope
-
-    def _fits(self, rules: Rules, layers: range) -> bool:
-        try:
-            rate = self._rate(layers) if rules is TOO_EARLY else 0.0
-            return all(map(self.matches, self.claimed, self._replay(rules, layers, rate)))
-        except ValueError:  # with these shapes the mistake would have raised
-            return False
-
-    def _replay(self, rules: Rules, layers: range, rate: float) -> list[Array]:
-        found = replay(self.net, self.X, self.Y, LOSSES[self.loss], rules, layers, rate)
-        return _laid_out(found, self.columns)
-
-    def _rate(self, layers: range) -> float:
-        """The user's learning rate is unknown, but the next layer's dW is linear in it."""
-        below = max(layers, default=0) - 1
-        if below < 0 or self.claimed[below].shape != self.true[below].shape:
-            return 0.0
-        change = self._replay(TOO_EARLY, layers, 1.0)[below] - self.true[below]
-        error = self.claimed[below] - self.true[below]
-        return float(np.vdot(error, change) / np.vdot(change, change))
+_KINKED = ("relu", "leaky_relu")
 
 
 @dataclass(frozen=True)
 class Exam:
     backprop: Backprop
-    activation: str
+    activation: str | Sequence[str]
     output: str
-    loss: str
-    columns: bool
-    tolerance: float
+    setup: Setup
     generator: np.random.Generator
 
     def run(self, sizes: Sequence[int], p: int | None = None) -> Run:
+        net, X, Y = self.problem(sizes, p)
+        point = self.setup.point(net, X, Y)
+        try:
+            found = self.answer(self.backprop, point)
+        except FormError:
+            failure = remarks.wrong_result(len(net.weights), self.setup.biases)
+            return Run(self.setup, net, X, Y, {}, failure)
+        except Exception as error:
+            weights, biases, x, y = _arguments(point)
+            shapes = {"weights": [w.shape for w in weights], "biases": [b.shape for b in biases]}
+            return Run(
+                self.setup, net, X, Y, {}, raised(error, shapes | {"X": x.shape, "Y": y.shape})
+            )
+        return Run(self.setup, net, X, Y, found)
+
+    def problem(self, sizes: Sequence[int], p: int | None = None) -> tuple[VectorMLP, Array, Array]:
         # A count of samples that is no width, and not 2 or 4, so that 1/p is known when seen.
-        p = p or next(n for n in count(5) if n not in sizes)
+        p = 1 if self.setup.one_sample else p or next(n for n in count(5) if n not in sizes)
         for _ in range(20):  # a draw with a dead layer would let mistakes through
             net, X, Y = self._draw(sizes, p)
-            found = net.gradients(X, Y, self.loss)
-            if self._is_telling(net, X, found.weights):
+            if self._is_telling(net, X, Y):
                 break
-        true = _laid_out(found.weights + found.biases, self.columns)
-        claimed, failure = self._ask(net, X, Y)
-        return Run(net, X, Y, self.loss, self.columns, self.tolerance, true, claimed, failure)
+        return net, X, Y
+
+    def answer(self, backprop: Backprop, point: Mapping[str, Array]) -> Point:
+        """The user's gradients by name. One that came as float32 stays so."""
+        weights, biases, X, Y = _arguments(point)
+        if self.setup.biases or _takes(self.backprop, 4):
+            result = backprop(weights, biases, X, Y)
+        else:
+            result = backprop(weights, X, Y)
+        try:
+            if self.setup.biases:
+                dweights, dbiases = map(list, result)
+                lists = {"weights": dweights, "biases": dbiases}
+            else:
+                is_pair = len(result) == 2 and isinstance(result[0], (list, tuple))
+                lists = {"weights": list(result[0] if is_pair else result)}
+            if all(len(arrays) == len(weights) for arrays in lists.values()):
+                return {
+                    f"{kind}[{layer}]": _numbers(array)
+                    for kind, arrays in lists.items()
+                    for layer, array in enumerate(arrays)
+                }
+        except (TypeError, ValueError):
+            pass
+        raise FormError
 
     def _draw(self, sizes: Sequence[int], p: int) -> tuple[VectorMLP, Array, Array]:
         def sizeable(*shape: int) -> Array:
@@ -105,43 +83,40 @@ class Exam:
 
         net = VectorMLP.from_arrays(
             [sizeable(m, n) / np.sqrt(n) for n, m in pairwise(sizes)],
-            [sizeable(m) / 4 for m in sizes[1:]],
+            [sizeable(m) / 4 if self.setup.biases else np.zeros(m) for m in sizes[1:]],
             layer_activations(sizes, self.activation, self.output),
         )
-        if self.loss == "cross_entropy":
-            Y = (self.generator.permutation(p)[:, None] % sizes[-1] == np.arange(sizes[-1])) * 1.0
-        elif self.loss == "bce":
+        if self.setup.loss == "cross_entropy":
+            classes = self.generator.permutation(p if p > 1 else sizes[-1])[:p] % sizes[-1]
+            Y = (classes[:, None] == np.arange(sizes[-1])) * 1.0
+        elif self.setup.loss == "bce":
             Y = self.generator.integers(0, 2, (p, sizes[-1])) * 1.0
         else:
             Y = self.generator.uniform(0, 1, (p, sizes[-1]))
         return net, sizeable(p, sizes[0]), Y
 
-    @staticmethod
-    def _is_telling(net: VectorMLP, X: Array, dweights: list[Array]) -> bool:
-        relus = [z for z, name in zip(net.forward(X)[0], net.activations) if name == "relu"]
-        return all(dw.any() for dw in dweights) and all(z.min() < 0 < z[-1].max() for z in relus)
-
-    def _ask(self, net: VectorMLP, X: Array, Y: Array) -> tuple[list[Array], Cause | None]:
-        depth = len(net.weights)
-        copies = [array.copy() for array in _laid_out(net.weights + net.biases, self.columns)]
-        weights, biases = copies[:depth], copies[depth:]
-        x, y = (X.T.copy(), Y.T.copy()) if self.columns else (X.copy(), Y.copy())
-        shapes = {"weights": [w.shape for w in weights], "biases": [b.shape for b in biases]}
-        try:
-            result = self.backprop(weights, biases, x, y)
-        except Exception as error:
-            return [], raised(error, {**shapes, "X": x.shape, "Y": y.shape})
-        try:
-            dweights, dbiases = map(list, result)
-            if len(dweights) == len(dbiases) == depth:
-                return [as_floats(array, "a gradient") for array in dweights + dbiases], None
-        except (TypeError, ValueError):
-            pass
-        wanted = f"It must return (dweights, dbiases): two lists of {depth} arrays of numbers."
-        return [], Cause("result", wanted)
+    def _is_telling(self, net: VectorMLP, X: Array, Y: Array) -> bool:
+        kinked = [z for z, name in zip(net.forward(X)[0], net.activations) if name in _KINKED]
+        is_alive = all(dw.any() for dw in net.gradients(X, Y, self.setup.loss).weights)
+        return is_alive and all(z.min() < 0 < z[-1].max() and z.all() for z in kinked)
 
 
-def _laid_out(arrays: list[Array], columns: bool) -> list[Array]:
-    """With samples as columns, the biases in the second half of the list are columns too."""
-    depth = len(arrays) // 2
-    return arrays[:depth] + [np.atleast_2d(b).T if columns else b for b in arrays[depth:]]
+def _arguments(point: Mapping[str, Array]) -> tuple[list[Array], list[Array], Array, Array]:
+    layers = range(len(point) // 2 - 1)
+    weights, biases = (
+        [point[f"{kind}[{i}]"].copy() for i in layers] for kind in ("weights", "biases")
+    )
+    return weights, biases, point["X"].copy(), point["Y"].copy()
+
+
+def _numbers(gradient: Any) -> Array:
+    array = as_numpy(gradient)
+    return array if array.dtype.kind == "f" else as_floats(array, "a gradient")
+
+
+def _takes(function: Backprop, arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    return True

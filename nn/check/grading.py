@@ -1,17 +1,21 @@
 """Grading a whole hand-written backward pass, and naming its mistake."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.check.diagnosis.patterns import Pair, diagnose
-from autograd.check.report import Cause, Finding, Report, worst_entries
-from autograd.check.verdict import check_tolerance
-from autograd.wording.text import listed
-from nn.architecture import checked_sizes, look_up
-from nn.check.exam import Backprop, Exam, Run
+from autograd.check import causes
+from autograd.check.agreement import check_tolerance
+from autograd.check.diagnosis.patterns import diagnose
+from autograd.check.report import Cause, Finding, Note, Report, worst_entries
+from nn.architecture import check_activations, checked_sizes, look_up
+from nn.check import remarks
+from nn.check.exam import Backprop, Exam
+from nn.check.run import Run, Setup
 from nn.vector.activations import ACTIVATIONS
 from nn.vector.losses import LOSSES
 
@@ -20,83 +24,115 @@ MOST_LAYERS = 50
 EQUAL_WIDTH = 5
 
 
+class Grade(NamedTuple):
+    report: Report
+    exam: Exam
+    run: Run  # a wrong one, if any is
+
+
 def check_backprop(
     backprop: Backprop,
     sizes: Sequence[int],
-    activation: str = "sigmoid",
+    activation: str | Sequence[str] = "sigmoid",
     output: str = "sigmoid",
     loss: str = "half_mse",
     samples: str = "rows",
     *,
-    tolerance: float = 1e-8,
+    one_sample: bool = False,
+    biases: bool = True,
+    l2: float = 0.0,
+    tolerance: float | None = None,
     seed: int = 0,
+    find_line: bool = True,
 ) -> Report:
     """Grade `backprop(weights, biases, X, Y) -> (dweights, dbiases)` on a network of these sizes.
 
     Each weight matrix is (out, in). With samples as "rows", X is (p, n) and a bias is (out,).
-    With "columns", X is (n, p) and a bias is (out, 1).
+    With "columns", X is (n, p) and a bias is (out, 1). With `one_sample`, p is 1. Without
+    `biases`, they are zeros and only dweights is graded. `l2` adds l2/2 · ΣW² to the loss.
+
+    To find a wrong line it runs edited copies of `backprop`, unless `find_line` is False.
     """
     if not 2 <= len(sizes) <= MOST_LAYERS:
         raise ValueError(
             f"sizes lists 2 to {MOST_LAYERS} layers, the input first; got {len(sizes)}"
         )
     sizes = checked_sizes(sizes[0], sizes[1:], MOST_PARAMETERS)
-    look_up(ACTIVATIONS, activation, "activation")
+    check_activations(ACTIVATIONS, activation)
     look_up(LOSSES, loss, "loss")
     check_tolerance(tolerance)
+    if not 0 <= l2 < math.inf:
+        raise ValueError(f"l2 is a penalty's strength, and at least 0; got {l2}")
     columns = look_up({"rows": False, "columns": True}, samples, "layout of samples")
-    exam = Exam(backprop, activation, output, loss, columns, tolerance, np.random.default_rng(seed))
+    setup = Setup(loss, "columns" if columns else "rows", one_sample, biases, l2, tolerance)
+    exam = Exam(backprop, activation, output, setup, np.random.default_rng(seed))
     with np.errstate(all="ignore"):
-        if output == "sigmoid" and LOSSES[loss].takes_logits:
+        grade = _grade(_laid_out(exam, sizes), sizes)
+        if grade.run.is_wrong and output == "sigmoid" and LOSSES[loss].takes_logits:
             # These losses take logits and squash them. Few people mean to squash twice.
-            literal, usual = _grade(exam, sizes), _grade(replace(exam, output="linear"), sizes)
-            note = f'Graded with output="linear", because {loss} takes logits.'
-            return literal or replace(usual, notes=(*usual.notes, note))
-        return _grade(exam, sizes)
+            grade = _grade(_laid_out(replace(exam, output="linear"), sizes), sizes)
+            grade = grade._replace(report=_noting(grade.report, remarks.graded_as_logits(loss)))
+        if not grade.run.is_wrong:
+            return grade.report
+        hints = list(_hints(grade))
+        return _noting(grade.report, *hints)
 
 
-def _grade(exam: Exam, sizes: list[int]) -> Report:
+def _noting(report: Report, *notes: Note) -> Report:
+    return replace(report, notes=(*report.notes, *notes))
+
+
+def _varied(exam: Exam, **changes: Any) -> Exam:
+    return replace(exam, setup=replace(exam.setup, **changes))
+
+
+def _laid_out(exam: Exam, sizes: list[int]) -> Exam:
+    """One sample in a row may be a vector or a 1×n matrix: take the one that the code does."""
+    if not exam.setup.one_sample or exam.setup.samples != "rows":
+        return exam
+
+    def faults(candidate: Exam) -> tuple[bool, ...]:
+        run = candidate.run(sizes)
+        return bool(run.failure), run.is_misshapen, run.is_wrong
+
+    return min(_varied(exam, samples="flat"), exam, key=faults)
+
+
+def _grade(exam: Exam, sizes: list[int]) -> Grade:
     runs = [exam.run(sizes), exam.run(sizes)]
-    notes = [f"Checked on {_title(runs[0])}. The input is layer 1."]
-    if all(run.is_right for run in runs) and (unequal := _made_unequal(sizes)) != sizes:
+    notes = [remarks.checked_on(sizes, len(runs[0].X))]
+    if not any(run.is_wrong for run in runs) and (unequal := _made_unequal(sizes)) != sizes:
         extra = exam.run(unequal)
-        if extra.failure or [a.shape for a in extra.claimed] != [a.shape for a in extra.true]:
-            notes.append(f"It does not run on {_title(extra)}, so equal widths may hide a mistake.")
-        elif not extra.is_right:
+        if extra.is_misshapen:
+            notes.append(remarks.needs_equal_widths(unequal, len(extra.X)))
+        elif extra.is_wrong:
             runs = [extra, exam.run(unequal)]
-            notes.append(f"It is right there, but wrong on {_title(extra)}, as shown.")
-    runs.sort(key=lambda run: run.is_right)
-    run = runs[0]
-    if run.is_right:
-        return Report(tuple(_findings(runs, None)), tuple(notes))
+            notes.append(remarks.wrong_on_unequal_widths(unequal, len(extra.X)))
+    runs.sort(key=lambda run: not run.is_wrong)
+    run, named = runs[0], _named(runs)
 
-    named = _named(runs)
-    if not named and (
-        run.failure or any(a.shape != b.shape for a, b in zip(run.claimed, run.true))
-    ):
+    if not named and run.is_misshapen:
         # A shape error hides the numbers. With every size equal, any product goes through.
         squares = [exam.run([EQUAL_WIDTH] * len(sizes), EQUAL_WIDTH) for _ in range(2)]
         named = _named(squares)
-        if run.failure and not any(square.failure or square.is_right for square in squares):
-            notes = [
-                f"The layers above were checked on {_title(squares[0])}, where no shape error "
-                "can hide the cause. The input is layer 1."
-            ]
-            failure = Finding(f"On {_title(run)}", "wrong", *run.failure)
-            return Report((*_findings(squares, named), failure), tuple(notes))
+        if run.failure and all(square.is_wrong and not square.failure for square in squares):
+            subject = f"On {remarks.network(run.net.sizes, len(run.X))}"
+            findings = *_findings(squares, named), Finding.of(subject, "wrong", run.failure)
+            note = remarks.checked_on_squares(squares[0].net.sizes, len(squares[0].X))
+            return Grade(Report(findings, (note,)), exam, run)
     if run.failure:
-        return Report((Finding("backprop", "wrong", *run.failure),), tuple(notes))
-    return Report(tuple(_findings(runs, named)), tuple(notes))
+        failure = Finding.of("backprop", "wrong", run.failure)
+        return Grade(Report((failure,), tuple(notes)), exam, run)
+    if not named and (named := _named(runs, only_first=True)):
+        notes.append(remarks.second_mistake())
+    return Grade(Report(tuple(_findings(runs, named)), tuple(notes)), exam, run)
 
 
-def _named(runs: Sequence[Run]) -> Cause | None:
-    """The catalogue's mistakes that fit every run. There is nearly always just one."""
-    first, *others = [{m.name: (m, scope) for m, scope in run.mistakes()} for run in runs]
+def _named(runs: Sequence[Run], only_first: bool = False) -> Cause | None:
+    """The catalogue's mistakes that fit every run."""
+    first, *others = [{m.name: (m, scope) for m, scope in run.mistakes(only_first)} for run in runs]
     fitting = [first[name] for name in first if all(name in other for other in others)]
-    if not fitting:
-        return None
-    lines = [f"{m.name}{_where(scope, runs[0].depth)}.\n{m.advice}" for m, scope in fitting]
-    return Cause(fitting[0][0].name, "The mistake: " + "\nOr: ".join(lines))
+    return remarks.known_mistakes(fitting, runs[0].depth) if fitting else None
 
 
 def _findings(runs: Sequence[Run], named: Cause | None) -> Iterator[Finding]:
@@ -105,33 +141,62 @@ def _findings(runs: Sequence[Run], named: Cause | None) -> Iterator[Finding]:
     usable = [other for other in runs if not other.failure]
     for layer in reversed(range(run.depth)):
         subject = f"layer {layer + 2}" + (" (output)" if layer == run.depth - 1 else "")
-        parts = {f"dweights[{layer}]": layer, f"dbiases[{layer}]": run.depth + layer}
-        wrong = {n: i for n, i in parts.items() if not run.matches(run.claimed[i], run.true[i])}
+        wrong = [name for name in run.names(layer) if run.verdict(name) == "wrong"]
         if not wrong:
-            yield Finding(subject, "correct")
+            yield _not_wrong(subject, run.names(layer), usable)
         elif source:
-            yield Finding(subject, "wrong", message=f"Mend {source} first.")
+            yield Finding.of(subject, "wrong", remarks.spoiled_by(source))
         else:
-            source = f"layer {layer + 2}"
-            name, i = next(iter(wrong.items()))
-            pairs = [
-                Pair(r.claimed[i], r.true[i], r.tolerance * np.abs(r.true[i]).max()) for r in usable
-            ]
-            kind, message = named or diagnose(pairs, {len(run.X): "the number of samples"})
-            if not named:
-                message = f"{name}: {message}"
-            elif (shape := run.claimed[i].shape) != run.true[i].shape:
-                message += f"\n{name} has shape {shape}, and should have {run.true[i].shape}."
-            worst = worst_entries(name, run.claimed[i], run.true[i])
-            yield Finding(subject, "wrong", kind, message, worst)
+            source = layer + 2
+            yield _explained(subject, wrong[0], usable, named)
 
 
-def _where(scope: range, depth: int) -> str:
-    if len(scope) == depth:
-        return ""
-    if scope.start == depth - 1:
-        return " at the output layer"
-    return f" at a hidden layer (layer{'s' * (len(scope) > 1)} {listed(i + 2 for i in scope)})"
+def _not_wrong(subject: str, names: list[str], runs: Sequence[Run]) -> Finding:
+    for run in runs:
+        for name in names:
+            if run.verdict(name) == "inconclusive":
+                claimed, true, _ = run.pair(name)
+                noise = causes.noise(np.abs(claimed - true).max(), np.abs(true).max())
+                return Finding.of(subject, "inconclusive", noise)
+    return Finding(subject, "correct")
+
+
+def _explained(subject: str, name: str, runs: Sequence[Run], named: Cause | None) -> Finding:
+    pairs = [run.pair(name) for run in runs]
+    claimed, true, _ = pairs[0]
+    worst = worst_entries(f"d{name}", pairs[0])
+    if named:
+        shape = [remarks.wrong_shape(f"d{name}", claimed.shape, true.shape)]
+        return Finding.of(
+            subject, "wrong", named, *shape * (claimed.shape != true.shape), worst=worst
+        )
+    inputs = [run.setup.point(run.net, run.X, run.Y)[name] for run in runs]
+    found = diagnose(pairs, {len(runs[0].X): "the number of samples"}, name, inputs)
+    return Finding.of(subject, "wrong", *found, worst=worst, part=f"d{name}")
+
+
+def _hints(grade: Grade) -> Iterator[Note]:
+    """The code may be right for other conventions, which a keyword would have declared."""
+    report, exam, run = grade
+    setup, sizes = exam.setup, run.net.sizes
+
+    def is_right_for(**changes: Any) -> bool:
+        other = _laid_out(_varied(exam, **changes), sizes)
+        return not any(other.run(sizes).is_wrong for _ in range(2))
+
+    if run.is_misshapen and not setup.one_sample and is_right_for(one_sample=True):
+        yield remarks.right_for_one_sample()
+    elif setup.biases and _gives_no_biases(run) and is_right_for(biases=False):
+        yield remarks.right_without_biases()
+    for found in (found for finding in report.findings for found in finding.causes):
+        if found.kind == "penalty":
+            l2 = float(f"{setup.l2 + found.facts['coefficient']:.6g}")
+            if l2 > 0 and is_right_for(l2=l2):
+                yield remarks.right_with_penalty(l2)
+
+
+def _gives_no_biases(run: Run) -> bool:
+    return not any(x.any() for name, x in run.claimed.items() if name == run.names(0)[-1])
 
 
 def _made_unequal(sizes: list[int]) -> list[int]:
@@ -140,7 +205,3 @@ def _made_unequal(sizes: list[int]) -> list[int]:
     for size in reversed(sizes):
         unequal.insert(0, next(n for n in count(size) if n not in unequal))
     return unequal
-
-
-def _title(run: Run) -> str:
-    return f"a {'-'.join(map(str, run.net.sizes))} network with {len(run.X)} samples"

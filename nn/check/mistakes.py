@@ -41,6 +41,7 @@ class Rules:
     dweight: Callable[[Stage, Array], Array] = lambda s, delta: delta.T @ s.inputs
     dbias: Callable[[Stage, Array], Array] = lambda s, delta: delta.sum(axis=0)
     upstream: Callable[[Stage, Array], Array] = lambda s, delta: delta @ s.weight
+    has_rate: bool = False  # a learning rate, which has to be fitted
 
 
 class Mistake(NamedTuple):
@@ -59,8 +60,12 @@ def _slope_formula(s: Stage, x: Array) -> Array:
     return {"sigmoid": x * (1 - x), "tanh": 1 - x**2}.get(s.name, s.slope(s.z))
 
 
+def _after_its_own_update(s: Stage, delta: Array) -> Array:
+    """Sample by sample: each δ goes back through the weights that this δ has changed."""
+    return np.array([d @ (s.weight - s.rate * np.outer(d, x)) for d, x in zip(delta, s.inputs)])
+
+
 RIGHT = Rules()
-TOO_EARLY = Rules(upstream=lambda s, d: d @ (s.weight - s.rate * d.T @ s.inputs))
 
 CATALOGUE = [
     Mistake(
@@ -121,7 +126,10 @@ CATALOGUE = [
     Mistake(
         "backprop through weights that were already updated",
         "Find every gradient first, and then update.",
-        [TOO_EARLY],
+        [
+            Rules(upstream=lambda s, d: d @ (s.weight - s.rate * d.T @ s.inputs), has_rate=True),
+            Rules(upstream=_after_its_own_update, has_rate=True),
+        ],
     ),
     Mistake(
         "z(1 − z) in place of a(1 − a)",

@@ -1,145 +1,195 @@
-"""Naming the mistake. A cause is given only if it explains every entry at every point."""
+"""Naming a mistake by its numbers. A cause must explain every entry at every point."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
-from autograd.check.report import Array, Cause
-from autograd.wording.text import listed
+from autograd.check import causes
+from autograd.check.agreement import Array, Pair, agree, apart
+from autograd.check.report import Cause
 
-
-class Pair(NamedTuple):
-    """The claim and the truth at one point, and how far apart rounding can put them."""
-
-    claimed: Array
-    true: Array
-    slack: float
-
-    def matches(self, a: Array, b: Array, scale: float = 1.0) -> bool:
-        return a.shape == b.shape and bool((np.abs(a - b) <= scale * self.slack).all())
-
-
-Pairs = Sequence[Pair]
-
-_UNKNOWN = Cause("unknown", "The cause is unknown: no usual mistake fits these numbers.")
-_ABOUT_SQUARES = {
-    Fraction(1, 4): "is there a ½ in place of a 2?",
-    Fraction(1, 2): "is a 2 missing?",
-    Fraction(2): "is a ½ missing?",
-}
+Pairs = Sequence[Pair]  # at several points. The first is wrong.
 
 
 def diagnose(
-    pairs: Pairs, dimensions: Mapping[int, str], missing_path: Cause | None = None
-) -> Cause:
-    """The first pair is one that is wrong."""
-    first = pairs[0]
-    if first.claimed.shape != first.true.shape:
-        return _wrong_shape(pairs)
-    if not np.isfinite(first.claimed).all():
-        bad = first.claimed[~np.isfinite(first.claimed)]
-        return Cause("not finite", f"It gives {bad[0]} in {bad.size} of {first.true.size} entries.")
-    if not any(pair.claimed.any() for pair in pairs):
-        return Cause("zero", "It is zero everywhere, and the true gradient is not.")
-    if not any(pair.true.any() for pair in pairs):
-        return Cause("unused", "The true gradient is zero at every point: does f depend on it?")
+    pairs: Pairs,
+    dimensions: Mapping[int, str],
+    name: str,
+    inputs: Sequence[Array],
+    replay: Callable[[Pairs], Cause | None] = lambda pairs: None,
+) -> list[Cause]:
+    """`inputs` holds the input itself at each point. `replay` tries mistakes on f's graph."""
+    claimed, true, _ = pairs[0]
+    if claimed.shape != true.shape:
+        if found := _folded(pairs) or _transpose(pairs):
+            return [found, causes.shape(claimed.shape, true.shape)]
+        if claimed.size != true.size:
+            return [causes.shape(claimed.shape, true.shape)]
+        reshaped = [pair._replace(claimed=pair.claimed.reshape(true.shape)) for pair in pairs]
+        reshaped.sort(key=lambda pair: pair.agrees)
+        if reshaped[0].agrees:
+            return [causes.shape(claimed.shape, true.shape, numbers_agree=True)]
+        named = [c for c in diagnose(reshaped, dimensions, name, []) if c.kind != "unknown"]
+        return [causes.shape(claimed.shape, true.shape), *named]
+    if found := _degenerate(pairs):
+        return [found]
     if simple := _factor(pairs, dimensions) or _transpose(pairs):
-        also = f"\nThis fits too: {missing_path.message}" if missing_path else ""
-        return Cause(simple.kind, simple.message + also)
-    return missing_path or _slight(first) or _some_entries(pairs) or _UNKNOWN
+        also = replay(pairs)
+        return [simple, causes.fits_too(also)] if also else [simple]
+    if clipped := _clipped(pairs):
+        return [clipped]
+    replayed = replay(pairs)
+    where = None if replayed else _some_entries(pairs)
+    excess = _excess(pairs, name, inputs, everywhere=not where)
+    return [*filter(None, [replayed, where, excess])] or [causes.unknown(relative_gap(pairs[0]))]
+
+
+def relative_gap(pair: Pair) -> float:
+    """The largest gap, as a fraction of the largest entry: the tolerance that it would take."""
+    scale = float(np.abs(pair.true).max())
+    return float(np.abs(pair.claimed - pair.true).max()) / scale if scale else math.inf
 
 
 def _holds(pairs: Pairs, repair: Callable[[Array], Array]) -> bool:
-    return all(pair.matches(repair(pair.claimed), pair.true) for pair in pairs)
+    return all(pair.admits(repair(pair.claimed)) for pair in pairs)
 
 
-def _wrong_shape(pairs: Pairs) -> Cause:
-    claimed, true = pairs[0].claimed, pairs[0].true
-    shapes = f"Its shape is {claimed.shape}, and should be {true.shape}."
-    if transposed := _transpose(pairs):
-        return Cause(transposed.kind, f"{transposed.message} {shapes}")
-    if claimed.size == true.size and _holds(pairs, lambda c: c.reshape(true.shape)):
-        return Cause("shape", f"{shapes} The numbers are right.")
+def _is_complete(pair: Pair) -> bool:
+    """Of a large input, only some entries may have been measured."""
+    return bool(pair.slack.max() <= 1e-4 * np.abs(pair.true).max())
+
+
+def _degenerate(pairs: Pairs) -> Cause | None:
+    claimed = pairs[0].claimed
+    if (bad := claimed[~np.isfinite(claimed)]).size:
+        return causes.not_finite(float(bad[0]), bad.size, claimed.size)
+    if not any(pair.claimed.any() for pair in pairs):
+        return causes.zero(exactly=True)
+    if all(np.abs(pair.claimed).max() <= 1e-14 * np.abs(pair.true).max() for pair in pairs):
+        return causes.zero(exactly=False)
+    if all(pair.admits(np.zeros(claimed.shape)) for pair in pairs):
+        return causes.unused()
+    return None
+
+
+def _folded(pairs: Pairs) -> Cause | None:
+    claimed, true, _ = pairs[0]
     long_axes = [axis for axis, length in enumerate(claimed.shape) if length > 1]
     for axes in (*combinations(long_axes, 1), *combinations(long_axes, 2)):
         if claimed.sum(axes).size != true.size:
             continue
-        for verb, fold in ("summed", np.sum), ("averaged", np.mean):
-            if all(p.matches(fold(p.claimed, axes).reshape(true.shape), p.true) for p in pairs):
-                which = f"Axis {axes[0]} was" if len(axes) == 1 else f"Axes {listed(axes)} were"
-                return Cause(
-                    "axis",
-                    f"{which} not {verb}: over axis {axes[0]} lie "
-                    f"{claimed.shape[axes[0]]} terms. {shapes}",
-                )
-    return Cause("shape", shapes)
+        for fold in np.sum, np.mean:
+            if all(pair.admits(fold(pair.claimed, axes).reshape(true.shape)) for pair in pairs):
+                return causes.axis(axes, claimed.shape[axes[0]], averaged=fold is np.mean)
+    return None
 
 
 def _transpose(pairs: Pairs) -> Cause | None:
-    if pairs[0].claimed.ndim == 2 and _holds(pairs, np.transpose):
-        return Cause("transpose", "It is the transpose of the true gradient.")
-    return None
+    is_matrix = pairs[0].claimed.ndim == 2
+    return causes.transpose() if is_matrix and _holds(pairs, np.transpose) else None
+
+
+def surest_entry(sizes: Array, slack: Array) -> int:
+    """The entry that stands out furthest from its slack."""
+    return int(np.argmax(np.abs(sizes) / (slack + 1e-9 * np.abs(sizes).max() + 1e-300)))
 
 
 def _factor(pairs: Pairs, dimensions: Mapping[int, str]) -> Cause | None:
     claimed, true, slack = pairs[0]
-    largest = np.abs(true).argmax()
-    if abs(true.flat[largest]) <= 10 * slack:
+    surest = surest_entry(true, slack)
+    if abs(true.flat[surest]) <= 10 * slack.flat[surest]:
         return None
-    ratio = float(claimed.flat[largest] / true.flat[largest])
+    ratio = float(claimed.flat[surest] / true.flat[surest])
 
     def fits(factor: float) -> bool:
-        return factor != 0 and np.isfinite(factor) and _holds(pairs, lambda c: c / factor)
+        return 1e-300 < abs(factor) < 1e300 and _holds(pairs, lambda c: c / factor)
 
     if not fits(ratio):
         return None
-    size = abs(ratio)
-    simple = Fraction(max(size, 1 / size)).limit_denominator(12) ** (1 if size > 1 else -1)
-    if not fits(np.sign(ratio) * float(simple)) or max(size, 1 / size) > 1e6:
+    size = max(abs(ratio), 1 / abs(ratio))
+    whole = Fraction(size).limit_denominator(12)
+    simple = (whole if abs(ratio) > 1 else 1 / whole) * (1 if ratio > 0 else -1)
+    if size > 1e6 or not fits(float(simple)):
         # One number is a multiple of any other: it takes two to show a constant factor.
         truths = np.concatenate([np.abs(pair.true).ravel() for pair in pairs])
-        if np.ptp(truths[truths > 0]) <= 1e3 * slack or abs(ratio - 1) < 1e-4:
-            return None
-        return Cause("factor", f"It is {ratio:.6g} times the true gradient, everywhere.")
-    if simple == 1:
-        return Cause("sign", "The sign is flipped.") if ratio < 0 else None
-    if simple.denominator == 1:
-        amount, question = f"{simple} times too large", "is 1/p missing?"
-    else:
-        amount, question = f"{simple} of the true gradient", "is there a 1/p too many?"
-    whole = max(simple, 1 / simple)
-    hints = [_ABOUT_SQUARES[simple]] if simple in _ABOUT_SQUARES else []
-    if whole.denominator == 1 and whole.numerator in dimensions:
-        hints.append(f"{question} ({dimensions[whole.numerator]} is {whole}.)")
-    subject = "The sign is flipped, and it" if ratio < 0 else "It"
-    return Cause("factor", f"{subject} is {amount}" + (f": {' Or '.join(hints)}" if hints else "."))
+        varies = np.ptp(truths[truths > 0]) > 1e3 * slack.flat[surest]
+        return causes.factor(ratio) if varies and abs(ratio - 1) >= 1e-4 else None
+    if whole == 1:
+        return causes.sign() if ratio < 0 else None
+    dimension = dimensions.get(whole.numerator) if whole.denominator == 1 else None
+    return causes.simple_factor(simple, dimension)
+
+
+def _clipped(pairs: Pairs) -> Cause | None:
+    claimed, true, slack = pairs[0]
+    bound = float(np.abs(claimed).max())
+    fits = all(agree(p.claimed, np.clip(p.true, -bound, bound), p.slack) for p in pairs)
+    cut = sum(int(apart(*pair).sum()) for pair in pairs)
+    kept = any(((np.abs(p.claimed) < bound) & (np.abs(p.true) > p.slack)).any() for p in pairs)
+    mixed = claimed.min() == -bound and claimed.max() == bound and claimed.size > 2
+    if not (fits and cut > 1 and (kept or mixed)):
+        return None
+    at_bound = (
+        np.abs(claimed) == bound if not _is_complete(pairs[0]) else apart(claimed, true, slack)
+    )
+    return causes.clipped(bound, np.argwhere(at_bound).tolist(), claimed.size)
 
 
 def _some_entries(pairs: Pairs) -> Cause | None:
-    wrong = np.any([~(np.abs(p.claimed - p.true) <= p.slack) for p in pairs], axis=0)
-    informative = np.any([np.abs(p.true) > p.slack for p in pairs], axis=0)
-    if not (informative & ~wrong).any():  # agreeing on a zero shows little
+    if not _is_complete(pairs[0]):
+        return None
+    wrong = np.any([apart(*pair) for pair in pairs], axis=0)
+    # An entry is seen to be right only if a gap like the others' would have shown in it.
+    gaps = np.abs(pairs[0].claimed - pairs[0].true)
+    first_wrong = apart(*pairs[0])
+    if (gaps[first_wrong] < 100 * pairs[0].slack[first_wrong]).all():
+        return None
+    informative = np.any([np.abs(pair.true) > pair.slack for pair in pairs], axis=0)
+    right = informative & ~wrong
+    if not right.any() or (
+        gaps[right].max() > 0.01 * gaps[first_wrong].min() > 0 and _is_slight(pairs)
+    ):
         return None
     if wrong.ndim == 2 and min(wrong.shape) > 1:
-        for axis, noun in (1, "row"), (0, "column"):
+        for axis, only in (1, causes.rows), (0, causes.columns):
             lines = np.flatnonzero(wrong.any(axis))
             if (wrong | ~informative).all(axis)[lines].all():
-                some = f"{noun}s {listed(lines)} are" if len(lines) > 1 else f"{noun} {lines[0]} is"
-                return Cause(f"{noun}s", f"Only {some} wrong, counting from 0.")
-    places = listed(np.argwhere(wrong).tolist())
-    return Cause("entries", f"It is wrong in only {wrong.sum()} of {wrong.size} entries: {places}.")
+                return only(lines.tolist())
+    return causes.entries(np.argwhere(wrong).tolist(), wrong.size)
 
 
-def _slight(pair: Pair) -> Cause | None:
-    """So near the tolerance, it is chance which entries are beyond it."""
-    gap, scale = np.abs(pair.claimed - pair.true).max(), np.abs(pair.true).max()
-    if gap >= 1e-4 * scale:
-        return None
-    return Cause(
-        "unknown",
-        f"The cause is unknown, and it is off by only {gap / scale:.0e} of the gradient.\n"
-        "If float32, a rounded constant or a small epsilon is in use, set a larger tolerance.",
-    )
+def _is_slight(pairs: Pairs) -> bool:
+    return relative_gap(pairs[0]) < 1e-4
+
+
+def _excess(pairs: Pairs, name: str, inputs: Sequence[Array], everywhere: bool) -> Cause | None:
+    """Is the gap a constant, or a multiple of the input or its sign, as a penalty's gradient is?"""
+    claimed, true, slack = pairs[0]
+    where = everywhere | np.any([apart(*pair) for pair in pairs], axis=0)
+
+    def coefficient(terms: Sequence[Array]) -> float | None:
+        surest = surest_entry(terms[0] * where, slack)
+        if not (size := float((terms[0] * where).flat[surest])):
+            return None
+        found = float((claimed - true).flat[surest]) / size
+        doubt = float(slack.flat[surest]) / abs(size)
+        fits = all(
+            agree(pair.claimed - found * term * where, pair.true, pair.slack + doubt * abs(term))
+            for pair, term in zip(pairs, terms)
+        )
+        if not fits or abs(found) < 10 * doubt:
+            return None
+        return round(found, -math.ceil(math.log10(doubt + 1e-9 * abs(found))))
+
+    # Where the truth is the same at every point, any claim that is too is off by a constant.
+    varies = claimed.size > 1 or any(apart(pair.true, true, slack).any() for pair in pairs)
+    if varies and len(pairs) > 1 and (amount := coefficient([np.ones(true.shape)] * len(pairs))):
+        return causes.offset(amount, everywhere)
+    if claimed.size > 1 and inputs:
+        for norm, terms in ("L2", inputs), ("L1", [np.sign(x) for x in inputs]):
+            if found := coefficient(terms):
+                return causes.penalty(name, found, norm)
+    return None

@@ -22,6 +22,7 @@ class Slope(NamedTuple):
     value: float
     error: float
     kink: bool
+    step: float  # the finest of the three steps that gave the value
 
 
 class _Rung(NamedTuple):
@@ -36,17 +37,18 @@ def noise_level(f: Along) -> float:
         values = np.array([f(k * spacing) for k in range(1, 11)])
         if not np.isfinite(values).all():
             return 0.0
-        if np.diff(values).all():  # else the steps are finer than f resolves
+        rises = np.diff(values)
+        if rises.all() or rises.min() < 0 < rises.max():  # else f does not resolve these steps
             noise = float(np.abs(np.diff(values, 4)).max()) / 8
             return noise if noise <= 1e-4 * np.nanmax(np.abs([*values, f(1e-3)])) else math.inf
     return 0.0
 
 
-def slope(f: Along, centre: float, noise: float, reach: float = 1.0) -> Slope:
-    """The slope of f at 0, where it equals `centre`, with steps of up to reach/16."""
+def slope(f: Along, centre: float, noise: float, finest: float, coarsest: float) -> Slope:
+    """The slope of f at 0, where it equals `centre`, from the steps between these two."""
     rungs: list[_Rung] = []
-    best, least = math.nan, math.inf
-    for rung in _ladder(f, centre, noise, reach):
+    best, least, step = math.nan, math.inf, finest
+    for rung in _ladder(f, centre, noise, finest, coarsest):
         rungs.append(rung)
         if len(rungs) < 3:
             continue
@@ -55,13 +57,12 @@ def slope(f: Along, centre: float, noise: float, reach: float = 1.0) -> Slope:
         if error > 100 * least or abs(fine - best) > 4 * (error + least):
             break
         if error < least:
-            best, least = fine, error
-    return Slope(best, least, _has_kink(rungs))
+            best, least, step = fine, error, finest * RATIO ** (len(rungs) - 3)
+    return Slope(best, least, _has_kink(rungs), step)
 
 
-def _ladder(f: Along, centre: float, noise: float, reach: float) -> Iterator[_Rung]:
-    h = FINEST
-    while h <= COARSEST * reach:
+def _ladder(f: Along, centre: float, noise: float, h: float, coarsest: float) -> Iterator[_Rung]:
+    while h <= coarsest:
         right, left = f(h), f(-h)
         if not math.isfinite(right - left):
             return

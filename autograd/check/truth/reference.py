@@ -1,65 +1,41 @@
-"""The true gradient at one point: from the engine, with finite differences as a witness."""
+"""The true gradient at a point, by the best method that f and its size allow.
+
+1. The engine gives every entry, with finite differences as a witness.
+2. Random directions bear out a right claim in a few calls of f, whatever its size.
+3. Finite differences measure each entry of a small input, and narrow down in a large one.
+"""
 
 import math
-from collections.abc import Callable, Sequence
+import textwrap
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from autograd import ops
-from autograd.check.calls import Function, Point, as_values, call, one_number
-from autograd.check.report import Array, Cause, entry_name
-from autograd.check.truth.differences import EPS, Along, Slope, noise_level, slope
+from autograd.check import causes
+from autograd.check.agreement import TOLERANCE, Array
+from autograd.check.calls import Point, first_line
+from autograd.check.problem import Problem
+from autograd.check.report import Cause
+from autograd.check.truth.directions import (
+    Bearing,
+    by_entries,
+    by_narrowing,
+    quick_bearing,
+    resolution,
+)
+from autograd.check.truth.graph import Graph, TooLarge, rationed
+from autograd.check.truth.probe import Probe, gap_along
 from autograd.check.truth.rounding import rounding_bound
-from autograd.derivative import derivatives_as_values
-from autograd.sweep import chain_rule, forward_order
-from autograd.value import Constant, Value, floats_of, op_of
+from autograd.sweep import forward_order
+from autograd.value import Constant, Value
 from autograd.wording.text import visible
 
-MOST_ENTRIES_WITHOUT_ENGINE = 5_000
-
-
-@dataclass(frozen=True)
-class Graph:
-    """f, run on Values."""
-
-    root: Value
-    order: list[Value]
-    leaves: Point
-
-    def arranged(self, adjoints: dict[Value, Any], name: str) -> Array:
-        leaves = self.leaves[name]
-        return np.array([adjoints.get(leaf, 0.0) for leaf in leaves.flat]).reshape(leaves.shape)
-
-    @cached_property
-    def adjoints(self) -> dict[Value, float]:
-        return chain_rule(self.root, self.order)
-
-    @cached_property
-    def adjoints_as_values(self) -> dict[Value, Any]:
-        return chain_rule(self.root, self.order, derivatives_as_values)
-
-    def rounding(self, name: str) -> Array:
-        """The engine rounds too. Its backward pass, run on Values, shows by how much."""
-        try:
-            as_graph = self.adjoints_as_values
-        except (ArithmeticError, TypeError, ValueError):  # a rule that only takes floats
-            return 1e3 * EPS * np.abs(self.arranged(self.adjoints, name))
-        return rounding_bound(self.arranged(as_graph, name))
-
-    def relu_states(self) -> set[bool]:
-        return {node.data > 0 for node in self.order if op_of(node) is ops.relu}
-
-    def kinked_op(self) -> str | None:
-        for node in self.order:
-            op, operands = op_of(node), floats_of(node)[1:]
-            if op in (ops.relu, ops.step, ops.absolute) and operands == (0,):
-                return f"{op.name} at 0"
-            if op in (ops.maximum, ops.minimum) and operands[0] == operands[1]:
-                return f"a tie in {op.name}"
-        return None
+MOST_WORK = 2_500_000  # for the engine: at one point, and at all together unless it is small
+SMALL_WORK = 200_000
+TINY_WORK = 20_000  # up to here the engine is asked first at every point
+MOST_MEASURED = 400  # entries of one input that finite differences take one by one
+ALWAYS_MEASURED = 30
+RESOLUTION = 1e-6  # what random directions must reach, as a fraction of the gradient
 
 
 @dataclass(eq=False)
@@ -67,127 +43,196 @@ class Reference:
     point: Point
     value: float
     graph: Graph | None = None
-    refusal: str = ""  # why the engine is not used
+    refusal: str | None = None  # why the engine is not used
     gradients: Point = field(default_factory=dict)
-    errors: Point = field(default_factory=dict)  # of finite differences, where they judge alone
+    errors: Point = field(default_factory=dict)  # of each entry, where they are not negligible
     doubts: dict[str, Cause] = field(default_factory=dict)  # why an input cannot be judged here
+    by_directions: list[str] = field(default_factory=list)  # their unmeasured entries are the claim
+
+    def rounding(self, name: str) -> Array:
+        return self.graph.rounding(name) if self.graph else self.errors[name]
 
 
-def reference(
-    f: Function, evaluate: Callable[[Point], float], point: Point, names: Sequence[str]
-) -> Reference:
-    value = evaluate(point)
-    entries = sum(point[name].size for name in names)
+@dataclass
+class Oracle:
+    """Answers for one f at many points, and remembers what f allows."""
 
-    def measured(found: Reference) -> Reference:
-        for name in names:
-            probe, graph = _Probe(evaluate, point, name, value), found.graph
-            if doubt := _by_engine(found, graph, probe) if graph else _by_differences(found, probe):
-                found.doubts[name] = doubt
+    problem: Problem
+    refusal: str | None = None
+    work: int = 0  # that the engine takes at one point
+    spent: int = 0
+    step: float = 2.0**-14  # a step that suits f
+
+    def at_given(self, point: Point, claimed: Point) -> Reference:
+        value = self.problem.evaluate(point)
+        found = self._by_engine(point, value, list(claimed), witnesses=3)
+        if found.graph or found.doubts:
+            return found
+        found.by_directions = list(claimed)
+        if not self._borne_out(found, claimed, sharply=True):
+            self._by_differences(found, claimed, MOST_MEASURED)
         return found
 
-    try:
-        graph = _run_on_values(f, point, value)
-    except Exception as error:
-        cause = visible(str(error).partition("\n")[0].partition(", because")[0])
-        refusal = f"f cannot take Values ({cause})"
-        if entries > MOST_ENTRIES_WITHOUT_ENGINE:
-            raise ValueError(
-                f"{refusal}, and finite differences alone are limited to "
-                f"{MOST_ENTRIES_WITHOUT_ENGINE:,} entries, not {entries:,}: use smaller arrays"
-            ) from None
-        return measured(Reference(point, value, refusal=refusal))
-    found = measured(Reference(point, value, graph))
-    disagree = any(doubt.kind == "disagreement" for doubt in found.doubts.values())
-    if disagree and (op := graph.kinked_op()) and entries <= MOST_ENTRIES_WITHOUT_ENGINE:
-        # The kinks cancel, as in relu(z) + log(1 + exp(-abs(z))), which the engine cannot know.
-        return measured(Reference(point, value, refusal=f"f is smooth, but meets {op} on the way"))
-    return found
+    def nearby(self, point: Point, value: float, claimed: Point) -> Reference:
+        if self.refusal or self.work > TINY_WORK:
+            found = Reference(point, value, refusal=self.refusal, by_directions=list(claimed))
+            if self._borne_out(found, claimed, sharply=False):
+                return found
+        return self.measured(point, value, claimed, ALWAYS_MEASURED)
 
+    def measured(self, point: Point, value: float, claimed: Point, most: int) -> Reference:
+        found = self._by_engine(point, value, list(claimed), witnesses=1)
+        if not found.graph and not found.doubts:
+            self._by_differences(found, claimed, most)
+        return found
 
-def _run_on_values(f: Function, point: Point, value: float) -> Graph:
-    leaves = as_values(point)
-    result = one_number(call(f, leaves))
-    root = result if isinstance(result, Value) else Constant(result)
-    if not math.isclose(root.data, value, rel_tol=1e-9) and not (
-        abs(root.data - value) <= 100 * rounding_bound(root)
-    ):
-        raise ValueError("it gives another result on Values than on floats")
-    return Graph(root, forward_order(root), leaves)
+    def refutes(self, point: Point, value: float, claimed: Point) -> bool:
+        """A cheap first look: whether one random direction speaks against the claim."""
+        probe = Probe(self.problem.evaluate, point, list(claimed), value)
+        gradient = probe.joined(claimed)
+        return quick_bearing(probe, gradient, self.step).refutes(gradient, TOLERANCE)
 
+    def _by_engine(self, point: Point, value: float, names: list[str], witnesses: int) -> Reference:
+        """With no graph and no doubts in the result, finite differences have to judge alone."""
+        graph = self._graph(point, value)
+        if isinstance(graph, str):
+            return Reference(point, value, refusal=graph)
+        found = Reference(point, value, graph)
+        for name in names:
+            found.gradients[name] = graph.arranged(graph.adjoints, name)
+            probe = Probe(self.problem.evaluate, point, [name], value)
+            if doubt := _witnessed(graph, probe, witnesses):
+                found.doubts[name] = doubt
+            elif graph.underflowed:
+                found.errors[name] = graph.rounding(name)
+        if refusal := _engine_fault(found, graph):
+            return self._second_opinion(found, refusal)
+        return found
 
-class _Probe:
-    """Finite differences in one input. Each entry's steps are scaled to its size."""
+    def _graph(self, point: Point, value: float) -> Graph | str:
+        """f on Values, or why it cannot be had."""
+        if self.refusal:
+            return self.refusal
+        too_large = "f is too large for the engine"
+        if self.work > SMALL_WORK and self.spent + self.work > MOST_WORK:
+            return too_large
+        try:
+            with rationed(point, MOST_WORK) as leaves:
+                result = self.problem.loss(leaves)
+            root = result if isinstance(result, Value) else Constant(result)
+            gap = abs(root.data - value)
+            if not gap <= 1e-9 * abs(value) and not gap <= 100 * rounding_bound(root):
+                raise ValueError("it gives another result on Values than on floats")
+        except Exception as error:
+            what = visible(textwrap.shorten(first_line(error), 60, placeholder=" …"))
+            refusal = too_large if isinstance(error, TooLarge) else f"f cannot take Values ({what})"
+            if not self.spent:  # at the given point, so the others will be no better
+                self.refusal = refusal
+            return refusal
+        graph = Graph(root, forward_order(root), leaves)
+        self.work = graph.work
+        self.spent += graph.work + 1
+        return graph
 
-    def __init__(
-        self, evaluate: Callable[[Point], float], point: Point, name: str, centre: float
-    ) -> None:
-        self.evaluate, self.point, self.name, self.centre = evaluate, point, name, centre
-        self.x = point[name]
-        self.scales = np.where(np.abs(self.x) < 1e-290, 1.0, np.abs(self.x))
-        generator = np.random.default_rng(0)
-        self.directions = [
-            self.scales
-            * generator.uniform(0.5, 1, self.x.shape)
-            * generator.choice([-1, 1], self.x.shape)
-            for _ in range(min(3, self.x.size))
-        ]
-        self.noise = noise_level(self.along(self.directions[0]))
+    def _second_opinion(self, first: Reference, refusal: str) -> Reference:
+        """Finite differences alone. Where the engine found no slope, they must converge on one."""
+        second = Reference(first.point, first.value, refusal=refusal)
+        start = {name: _usable(x, x.shape) for name, x in first.gradients.items()}
+        self._by_differences(second, start, MOST_MEASURED)
+        for name, doubt in first.doubts.items():
+            sizes = np.maximum(1.0, np.abs(second.gradients[name]))
+            is_unsettled = not (second.errors[name] <= RESOLUTION * sizes).all()
+            is_kink = name in second.doubts and second.doubts[name].kind == "kink"
+            if doubt.kind == "infinite" and is_unsettled and not is_kink:
+                second.doubts[name] = doubt
+        second.graph = None
+        return second
 
-    def along(self, direction: Array) -> Along:
-        return lambda t: self.evaluate(self.point | {self.name: np.asarray(self.x + t * direction)})
+    def _borne_out(self, found: Reference, claimed: Point, sharply: bool) -> bool:
+        """If random directions show the claim to be right, take it for the truth."""
+        point = found.point
+        if any(x.shape != point[n].shape or not np.isfinite(x).all() for n, x in claimed.items()):
+            return False
+        probe = Probe(self.problem.evaluate, point, list(claimed), found.value)
+        gradient = probe.joined(claimed)
+        bearings = []
+        if sharply:
+            direction = probe.direction()
+            bearings.append(Bearing(direction, measured := probe.slope(direction)))
+            self.step = measured.step
+            if measured.kink:
+                return False
+        bearings.append(quick_bearing(probe, gradient, self.step))
+        if any(b.refutes(gradient, 0.0 if sharply else TOLERANCE) for b in bearings):
+            return False
+        errors = probe.split(resolution(bearings, gradient))
+        for name, x in claimed.items():
+            largest = np.abs(x).max() or np.abs(gradient).max()
+            wanted = RESOLUTION * largest
+            if sharply:
+                wanted = np.minimum(TOLERANCE * largest, RESOLUTION * np.where(x, abs(x), largest))
+            if not (errors[name] <= wanted).all():
+                return False
+        found.gradients, found.errors = dict(claimed), errors
+        return True
 
-    def slope(self, direction: Array, reach: float = 1.0) -> Slope:
-        return slope(self.along(direction), self.centre, self.noise, reach)
-
-    def only(self, direction: Array, start: int, stop: int) -> Array:
-        part = np.zeros(self.x.shape)
-        part.flat[start:stop] = np.asarray(direction).flat[start:stop]
-        return part
-
-    def kink(self, direction: Array, op: str | None = None) -> Cause:
-        """Halve the direction until one entry is left that meets the kink."""
-        start, stop = 0, self.x.size
-        while stop - start > 1:
-            middle = (start + stop) // 2
-            in_first_half = self.slope(self.only(direction, start, middle)).kink
-            start, stop = (start, middle) if in_first_half else (middle, stop)
-        where = f"{entry_name(self.name, self.x.shape, start)} = {self.x.flat[start]:g}"
-        return Cause(
-            "kink",
-            f"f has a kink or a jump{f' ({op})' if op else ''} at {where}, "
-            "so there is no derivative to compare with. Check at another point.",
-        )
-
-
-def _by_engine(found: Reference, graph: Graph, probe: _Probe) -> Cause | None:
-    """A few random directions test every entry at once, whatever the size of the input."""
-    gradient = found.gradients[probe.name] = graph.arranged(graph.adjoints, probe.name)
-    if not np.isfinite(gradient).all():
-        return Cause("infinite", "f has no finite derivative here. Check at another point.")
-    for direction in probe.directions:
-        witness, terms = probe.slope(direction), gradient * direction
-        if witness.kink:
-            return probe.kink(direction, graph.kinked_op())
-        gap = abs(witness.value - terms.sum()) - 1e-6 * np.abs(terms).sum() - 20 * witness.error
-        if gap > 0 and gap > 20 * np.sum(graph.rounding(probe.name) * np.abs(direction)):
-            return Cause(
-                "disagreement",
-                "The engine and finite differences disagree about f itself. Does f branch just "
-                "here, read .data, use an Op with a wrong rule, or change between calls?",
+    def _by_differences(self, found: Reference, claimed: Point, most: int) -> None:
+        found.by_directions = []
+        for name, claim in claimed.items():
+            shape = found.point[name].shape
+            probe = Probe(self.problem.evaluate, found.point, [name], found.value)
+            start = _usable(claim, shape).ravel()
+            if start.size <= most:
+                gradient, errors, doubt = by_entries(probe, range(start.size), start, self.step)
+            else:
+                gradient, errors, doubt = by_narrowing(probe, start)
+                found.by_directions.append(name)
+            found.gradients[name], found.errors[name] = (
+                gradient.reshape(shape),
+                errors.reshape(shape),
             )
+            if doubt:
+                found.doubts[name] = doubt
+
+
+def _usable(claim: Array, shape: tuple[int, ...]) -> Array:
+    if claim.size != math.prod(shape):
+        return np.zeros(shape)
+    return np.where(np.isfinite(claim), claim, 0.0).reshape(shape)
+
+
+def _witnessed(graph: Graph, probe: Probe, witnesses: int) -> Cause | None:
+    """What finite differences have against the engine's gradient, if anything."""
+    gradient = graph.arranged(graph.adjoints, probe.names[0]).ravel()
+    if not np.isfinite(gradient).all():
+        return causes.infinite()
+    for _ in range(min(witnesses, gradient.size)):
+        direction = probe.direction()
+        allowed = 1e-6 * float(np.abs(gradient) @ np.abs(direction))
+        for is_last in False, True:
+            slope = probe.slope(direction)
+            gap = abs(gap_along(direction, slope, gradient)) if math.isfinite(slope.value) else 0.0
+            if not slope.kink and gap <= allowed + 20 * slope.error:
+                break
+            if is_last:
+                kink = probe.kink(direction, graph.kinked_op()) if slope.kink else None
+                return kink or causes.disagreement()
+            # Where terms cancel, f may be all rounding, which its own graph can tell.
+            probe.noise = max(probe.noise, float(rounding_bound(graph.root)))
     return None
 
 
-def _by_differences(found: Reference, probe: _Probe) -> Cause | None:
-    gradient = found.gradients[probe.name] = np.zeros(probe.x.shape)
-    errors = found.errors[probe.name] = np.zeros(probe.x.shape)
-    for i, scale in enumerate(probe.scales.ravel().tolist()):
-        direction = probe.only(probe.scales, i, i + 1)
-        measured = probe.slope(direction, reach=max(1, 1 / scale))
-        if measured.kink:
-            return probe.kink(direction)
-        if math.isnan(measured.value):
-            return Cause("noise", "f is too noisy here, or too near the edge of its domain.")
-        gradient.flat[i], errors.flat[i] = measured.value / scale, measured.error / scale
+def _engine_fault(found: Reference, graph: Graph) -> str | None:
+    """Why the engine may have missed a gradient that f does have."""
+    for name, doubt in found.doubts.items():
+        if doubt.kind == "infinite":
+            return "the chain rule meets an infinity on the way"
+        if doubt.kind != "disagreement":
+            continue
+        if graph.underflowed:
+            return "the engine underflows here"
+        if op := graph.kinked_op():  # kinks can cancel, as in relu(z) + log(1 + exp(-abs(z)))
+            return f"f is smooth, but meets {op} on the way"
+        if graph.rounding(name).max() > 1e-7 * np.abs(found.gradients[name]).max():
+            return "the engine's gradient is lost in rounding here"
     return None

@@ -189,7 +189,7 @@ def test_only_the_claimed_inputs_are_judged_and_no_array_is_changed():
     [
         (lambda x: x, lambda x: 1, {"x": v}, "must return one number"),
         (lambda x: x, lambda x: {"X": 1}, {"x": 1}, 'did you mean "x"'),
-        (lambda x, y: x, lambda x, y: (1, 0), {"x": 1, "y": 1}, "gradients by name"),
+        (lambda x, y: x, lambda x, y: 1, {"x": 1, "y": 1}, "gradients by name"),
         (lambda x: x, lambda x: 1, {"x": np.nan}, "must be finite"),
         (lambda x: x, lambda x: 1, {"x": "1"}, "must be a number"),
         (np.sum, np.ones_like, {"x": np.ones(10**6)}, "the limit is 100,000"),

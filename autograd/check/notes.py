@@ -1,0 +1,72 @@
+"""Every note of a report: what the check covered, and what a pass does not show."""
+
+from collections.abc import Sequence
+
+from autograd.check.report import Failure, note
+from autograd.wording.text import counted, listed, visible
+
+
+@note
+def covered(nearby: int, refusal: str | None) -> str:
+    judges = "the engine and finite differences"
+    if refusal:
+        judges = f"finite differences alone, because {refusal}"
+    return f"Checked at the given point and {counted(nearby, 'point')} near it, against {judges}."
+
+
+@note
+def directions(names: Sequence[str], resolution: float | None) -> str:
+    """The resolution is None where a mistake was found."""
+    text = f"{_names(names)} went by random directions, which test every entry at once"
+    if resolution is None:
+        return f"{text}, and were narrowed down to some of the wrong ones."
+    return f"{text}. An error of over {resolution:.0e} in any one would have shown."
+
+
+@note
+def directions_nearby() -> str:
+    return "Every entry was compared at the given point, and random directions at the others."
+
+
+@note
+def labels(names: Sequence[str]) -> str:
+    return f"Taken for labels, and so not moved: {_names(names)}."
+
+
+@note
+def settings(names: Sequence[str]) -> str:
+    return f"Passed on as given, and not moved: {_names(names)}."
+
+
+@note
+def luck(names: Sequence[str]) -> str:
+    return f"It holds for the given {_names(names)}, and not nearby."
+
+
+@note
+def all_zero() -> str:
+    return "The gradient is zero at all of them, which shows little: check another point too."
+
+
+@note
+def open_relus() -> str:
+    return "Every ReLU is open here, so a missing f′ would not show: check another point too."
+
+
+@note
+def beyond_a_kink(failure: Failure) -> str:
+    return f"It fails beyond a kink: {failure}."
+
+
+@note
+def unresolved(entries: Sequence[str]) -> str:
+    return f"Too small beside f for finite differences to test: {_names(entries)}."
+
+
+@note
+def upstream(shapes: Sequence[tuple[int, ...]]) -> str:
+    return f"The upstream gradient was random, of shape {listed(shapes)}."
+
+
+def _names(names: Sequence[str]) -> str:
+    return listed(map(visible, names))
