@@ -1,0 +1,236 @@
+"""Edits of a line's arithmetic: its signs, operators and parentheses, and its factors and terms."""
+
+import ast
+from collections.abc import Iterator
+from itertools import combinations
+
+from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
+from autograd.check.diagnosis.lines.edits.terms import (
+    ATOM,
+    POWER,
+    SUM,
+    Term,
+    joined,
+    negated,
+    put,
+    span_with_parentheses,
+    symbol_of,
+)
+from autograd.check.diagnosis.lines.edits.vocabulary import is_array, is_number, is_whole
+from autograd.check.diagnosis.lines.slip import Change
+from autograd.check.diagnosis.lines.source import Splice, walk
+
+_INSTEAD = {
+    "+": {"-": 1.0, "*": 1.8},
+    "-": {"+": 1.0, "*": 2.0, "/": 2.2},
+    "*": {"/": 1.2, "@": 1.5, "+": 1.8, "-": 2.0},
+    "/": {"*": 1.2, "-": 2.2},
+    "@": {"*": 1.5},
+    "//": {"/": 1.2, "%": 1.5, "*": 1.8},
+    "%": {"//": 1.5},
+    "**": {"*": 1.8},
+}
+_COMPARISONS = {
+    ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="
+}  # fmt: skip
+
+
+def other_operators(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+    if isinstance(node, ast.Compare) and (old := _COMPARISONS.get(type(node.ops[0]))):
+        for new in _COMPARISONS.values():
+            splices = spot.between(node.left, node.comparators[0], old, new)
+            yield Edit(1.0 + len(new) / 50, splices, Change("comparison", old, new))
+    if isinstance(node, ast.UnaryOp) and not isinstance(node.operand, ast.Constant):
+        kind = "sign" if isinstance(node.op, ast.USub) else "expression"
+        yield spot.edit(0.9, node, spot.term(node.operand), kind)
+    if not isinstance(node, ast.BinOp) or not (old := symbol_of(node)):
+        return
+    left, right = spot.term(node.left), spot.term(node.right)
+    for new, cost in _INSTEAD[old].items():
+        change = Change("sign" if {old, new} == {"+", "-"} else "operator", old, new)
+        yield Edit(cost, spot.between(node.left, node.right, old, new), change)
+        yield spot.edit(cost + 0.5, node, joined(left, new, right), "expression")
+    if old in ("-", "/", "@"):
+        kind = "sign" if old == "-" else "order"
+        yield spot.exchange(1.05 if old == "-" else 1.5, node.left, node.right, kind)
+    yield spot.edit(1.6, node, left, "extra", old=f"{old} {right.at_least(POWER)}")
+    kept = negated(right) if old == "-" else right
+    yield spot.edit(1.7, node, kept, "extra", old=left.text)
+    if old == "-":
+        yield spot.edit(1.9, node, right, "expression")
+    if old in ("*", "@") and is_array(spot.value(node.left)):
+        yield spot.edit(
+            2, node, f"{spot.words.numpy}.outer({left.text}, {right.text})", "expression"
+        )
+
+
+def other_groupings(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.BinOp):
+        return
+    source, change = spot.source, Change("grouping")
+    if _is_grouped(spot, node):
+        start, end = span_with_parentheses(source, node)
+        bare = Splice(start, start + 1, ""), Splice(end - 1, end, "")
+        yield Edit(1.6, bare, change)
+        if isinstance(parent := spot.parent(node), ast.BinOp):  # (1 - y) ** 2 for (1 - y ** 2)
+            yield Edit(
+                1.6,
+                (put(source, parent, Term(source.spliced(bare, *source.span(parent)), SUM)),),
+                change,
+            )
+    if isinstance(spot.parent(node), ast.BinOp) and not _is_grouped(spot, node):
+        return
+    for a, b in combinations(list(_operands(spot, node))[:10], 2):
+        start, end = span_with_parentheses(source, a)[0], span_with_parentheses(source, b)[1]
+        yield Edit(1.8, (Splice(start, start, "("), Splice(end, end, ")")), change)
+
+
+def _is_grouped(spot: Spot, node: ast.AST) -> bool:
+    return span_with_parentheses(spot.source, node) != spot.source.span(node)
+
+
+def _operands(spot: Spot, node: ast.BinOp) -> Iterator[ast.expr]:
+    for side in node.left, node.right:
+        if isinstance(side, ast.BinOp) and not _is_grouped(spot, side):
+            yield from _operands(spot, side)
+        else:
+            yield side
+
+
+def is_quantity(spot: Spot, node: ast.AST) -> bool:
+    """Whether the node is a number or an array that is computed with, and is no index."""
+    parent = spot.parent(node) if isinstance(node, ast.expr) else None
+    if not parent or isinstance(getattr(node, "ctx", None), ast.Store):
+        return False
+    if isinstance(parent, (ast.Subscript, ast.Slice, ast.keyword)):
+        return False
+    if isinstance(parent, ast.Attribute) and parent.attr in ("shape", "size", "T"):
+        return False
+    if (value := spot.value(node)) is None:
+        return isinstance(node, ast.BinOp) or (
+            isinstance(node, ast.Call) and not isinstance(parent, ast.comprehension)
+        )
+    return is_array(value) or (
+        is_number(value) and (not is_whole(value) or isinstance(parent, ast.stmt))
+    )
+
+
+def takes_factors(spot: Spot, node: ast.AST) -> bool:
+    """A factor of `a * b` can as well go at the end, so only whole products take one."""
+    parent = spot.parent(node)
+    is_factor = isinstance(parent, ast.BinOp) and symbol_of(parent) in ("*", "/")
+    return is_quantity(spot, node) and not is_factor and not isinstance(parent, ast.UnaryOp)
+
+
+def takes_terms(spot: Spot, node: ast.AST) -> bool:
+    parent = spot.parent(node)
+    is_term = isinstance(parent, ast.BinOp) and symbol_of(parent) in ("+", "-")
+    return is_quantity(spot, node) and not is_term and not isinstance(node, ast.Constant)
+
+
+def depth_cost(spot: Spot, node: ast.AST) -> float:
+    """Of two edits that do the same, the one further out is the one that a person would make."""
+    depth = 0
+    while isinstance(node := spot.parent(node), ast.expr):
+        depth += 1
+    return min(depth, 4) / 8
+
+
+def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+    if not isinstance(node, ast.expr) or not takes_factors(spot, node):
+        return
+    term, depth = spot.term(node), depth_cost(spot, node)
+    if not term.text.startswith("-"):
+        yield spot.edit(1.2 + depth, node, negated(term), "sign")
+    for factor in spot.words.factors[:60]:
+        product = (
+            joined(factor, "*", term) if factor.text[0].isdigit() else joined(term, "*", factor)
+        )
+        yield spot.edit(1.8 + depth, node, product, "missing factor", new=factor.text)
+        quotient = joined(term, "/", factor)
+        if isinstance(node, ast.BinOp) and symbol_of(node) == "/" and "\n" not in term.text:
+            quotient = joined(spot.term(node.left), "/", joined(factor, "*", spot.term(node.right)))
+        yield spot.edit(1.8 + depth, node, quotient, "missing divisor", new=factor.text)
+
+
+def own_slopes(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+    """The wrong function of the right variable, such as one activation's slope for another's."""
+    if not isinstance(node, ast.expr) or not is_quantity(spot, node):
+        return
+    if isinstance(node, ast.Constant):
+        return
+    term = spot.term(node)
+    yield spot.edit(2.4, node, joined(Term("1"), "/", term), "missing function")
+    yield spot.edit(2.6, node, joined(term, "**", Term("3")), "missing function")
+    for name in "sqrt", "log", "abs":
+        yield spot.edit(2.5, node, f"{spot.words.numpy}.{name}({term.text})", "missing function")
+    for slope in spot.words.slopes_of(term):
+        yield spot.edit(1.5 + (term.binding < ATOM), node, slope, "missing function")
+    for start, old, variables in _replaceable(spot, node):
+        for variable in variables:
+            for slope in spot.words.slopes_of(variable):
+                new = joined(start, "*", slope) if start else slope
+                yield spot.edit(1.9, node, new, "slope", old=old, new=slope.text)
+
+
+def _replaceable(spot: Spot, node: ast.expr) -> Iterator[tuple[Term | None, str, list[Term]]]:
+    """The node, or its last two factors: what stays in front, what goes, and its variables."""
+
+    def variables(*nodes: ast.AST) -> list[Term]:
+        found = (
+            each
+            for top in nodes
+            for each in walk(top)
+            if isinstance(each, (ast.Name, ast.Subscript, ast.Attribute))
+            and is_quantity(spot, each)
+        )
+        return list(dict.fromkeys(map(spot.term, found)))
+
+    if isinstance(node, (ast.BinOp, ast.Call, ast.Compare)) and len(inside := variables(node)) <= 2:
+        yield None, spot.source[node], inside
+    if not isinstance(node, ast.BinOp) or not isinstance(left := node.left, ast.BinOp):
+        return
+    if symbol_of(node) == symbol_of(left) == "*":
+        old = joined(spot.term(left.right), "*", spot.term(node.right)).text
+        yield spot.term(left.left), old, variables(left.right, node.right)[:2]
+
+
+def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+    """A missing factor or term, or another expression altogether."""
+    if not isinstance(node, ast.expr) or not is_quantity(spot, node):
+        return
+    words, term, depth = spot.words, spot.term(node), depth_cost(spot, node)
+    if (shape := spot.shape(node)) is None:
+        if not is_whole(spot.value(node)):
+            return
+        shape = next((x.value.shape for x in words.arrays), ())
+    plain = words.fitting([*words.arrays, *words.floats, *words.compounds], shape)
+    slopes = words.fitting(words.slopes, shape)
+    if takes_factors(spot, node):
+        for other in plain:
+            yield spot.edit(
+                2.5 + depth, node, joined(term, "*", other), "missing factor", new=other.text
+            )
+            yield spot.edit(
+                2.8 + depth, node, joined(term, "/", other), "missing divisor", new=other.text
+            )
+        for other in slopes:
+            yield spot.edit(
+                2.6 + depth, node, joined(term, "*", other), "missing slope", new=other.text
+            )
+    if takes_terms(spot, node):
+        far = 0.8 if isinstance(spot.parent(node), ast.expr) and depth > 0.2 else 0.0
+        for other in (Term("1", cost=0.3), *plain):
+            for symbol, cost in ("+", 2.5), ("-", 2.7):
+                new = joined(term, symbol, other)
+                yield spot.edit(
+                    cost + depth + far, node, new, "missing term", new=f"{symbol} {other.text}"
+                )
+    if isinstance(node, ast.Constant):
+        return
+    for other in plain:
+        yield spot.edit(2.9, node, other, "expression")
+    for other in slopes:
+        for start, old, _ in list(_replaceable(spot, node)) or [(None, term.text, [])]:
+            new = joined(start, "*", other) if start else other
+            yield spot.edit(3.4, node, new, "slope", old=old, new=other.text)

@@ -1,0 +1,62 @@
+"""An edit, and the spot in the user's code that edits are made for."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograd.check.diagnosis.lines.edits.terms import Term, put, term_of
+from autograd.check.diagnosis.lines.edits.vocabulary import Vocabulary, evaluate, is_array
+from autograd.check.diagnosis.lines.slip import Change
+from autograd.check.diagnosis.lines.source import Source, Splice
+
+
+class Edit(NamedTuple):
+    """Its cost says how rare such a slip is: 1 for a sign, 4 for a whole missing term."""
+
+    cost: float
+    splices: tuple[Splice, ...]
+    change: Change
+
+
+@dataclass
+class Spot:
+    """A site's source, and its variables at one visit."""
+
+    source: Source
+    words: Vocabulary
+    _values: dict[ast.AST, Any] = field(default_factory=dict)
+
+    def term(self, node: ast.AST) -> Term:
+        return term_of(self.source, node)
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.source.parents[node]
+
+    def value(self, node: ast.AST) -> Any:
+        """None where it cannot be known, as inside a comprehension."""
+        if node not in self._values:
+            self._values[node] = evaluate(self.source[node], self.words.scope)
+        return self._values[node]
+
+    def shape(self, node: ast.AST) -> tuple[int, ...] | None:
+        """Of an array or a float. Anything else has none."""
+        value = self.value(node)
+        return (
+            np.shape(value) if is_array(value) or isinstance(value, (float, np.floating)) else None
+        )
+
+    def edit(self, cost: float, node: ast.AST, new: Term | str, kind: str, /, **about: str) -> Edit:
+        term = Term(new) if isinstance(new, str) else new
+        change = Change(kind, **{"old": self.source[node], "new": term.text} | about)
+        return Edit(cost + term.cost, (put(self.source, node, term),), change)
+
+    def exchange(self, cost: float, a: ast.AST, b: ast.AST, kind: str = "order") -> Edit:
+        splices = put(self.source, a, self.term(b)), put(self.source, b, self.term(a))
+        return Edit(cost, splices, Change(kind, self.source[a], self.source[b]))
+
+    def between(self, left: ast.AST, right: ast.AST, old: str, new: str) -> tuple[Splice, ...]:
+        """Another operator between two operands."""
+        start = self.source.text.find(old, self.source.span(left)[1], self.source.span(right)[0])
+        return (Splice(start, start + len(old), new),)

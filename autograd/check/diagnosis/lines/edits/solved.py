@@ -1,0 +1,225 @@
+"""Whole missing terms, found by solving for them.
+
+There are too many to try one by one. But backward code is linear in most of its parts, so what
+each of thousands of terms would make of a line is one matrix product away, and can be looked up
+in the true pass.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+
+from autograd.check.diagnosis.lines.edits.arithmetic import depth_cost, is_quantity, takes_terms
+from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
+from autograd.check.diagnosis.lines.edits.terms import ATOM, Term, joined, negated
+from autograd.check.diagnosis.lines.edits.vocabulary import Vocabulary, evaluate, fits
+from autograd.check.diagnosis.lines.source import walk
+from autograd.check.diagnosis.lines.task import Array
+from autograd.check.diagnosis.lines.true_pass import Pool
+
+MOST_ENTRIES = 2_000  # of one array
+MOST_VARIABLES = 22
+PROBED = 6  # entries of the line's value that are looked up
+MOST_FOUND = 12
+
+
+def solved_terms(
+    spot: Spot, root: ast.expr, outcome: Callable[[Any], Any], pool: Pool
+) -> Iterator[Edit]:
+    """`outcome` takes the root's value to the array that should be in the pool."""
+    banks: dict[tuple[int, ...], tuple[list[Term], Array]] = {}
+    places = [node for node in walk(root) if isinstance(node, ast.expr) and is_quantity(spot, node)]
+    for node in places[:14]:
+        shape = spot.shape(node)
+        if shape is None or not (line := _linear_in(spot, root, node, outcome)):
+            continue
+        if shape not in banks:
+            terms = _bank(spot.words, shape)
+            rows = np.empty((len(terms), *shape))
+            for k, term in enumerate(terms):
+                rows[k] = term.value
+            banks[shape] = terms, rows.reshape(len(terms), int(np.prod(shape)))
+        yield from _fitting(spot, node, *line, *banks[shape], pool)
+
+
+def _linear_in(
+    spot: Spot, root: ast.expr, node: ast.expr, outcome: Callable[[Any], Any]
+) -> tuple[Array, Array] | None:
+    """Some entries of the line as `offset + node @ slopes`, if they are linear in the node."""
+    source, now = spot.source, np.asarray(spot.value(node), float)
+    text = source.spliced([source.replacing(node, "_hole_")], *source.span(root))
+    scope = dict(spot.words.scope)
+
+    def line(hole: Array) -> Array:
+        scope["_hole_"] = hole
+        return np.asarray(outcome(evaluate(text, scope)), float).ravel()
+
+    if now.size > (MOST_ENTRIES if node is root else 300):
+        return None
+    try:
+        other = np.cos(np.arange(now.size) ** 2.0).reshape(now.shape)
+        offset = line(np.zeros(now.shape))
+        moving = np.flatnonzero(line(other) != offset)
+        entries = moving[np.linspace(0, len(moving) - 1, PROBED).astype(int)]
+        units = np.eye(now.size).reshape(now.size, *now.shape)
+        slopes = np.array([line(unit)[entries] - offset[entries] for unit in units])
+        is_linear = np.allclose(line(other)[entries], offset[entries] + other.ravel() @ slopes)
+    except (TypeError, ValueError, IndexError):
+        return None
+    return (offset[entries], slopes) if is_linear else None
+
+
+def _fitting(
+    spot: Spot,
+    node: ast.expr,
+    offset: Array,
+    slopes: Array,
+    terms: list[Term],
+    rows: Array,
+    pool: Pool,
+) -> Iterator[Edit]:
+    now, old = np.asarray(spot.value(node), float).ravel(), spot.term(node)
+    scales = _scales(spot.words)
+    signed = np.array([sign * scale for scale, _ in scales for sign in (1, -1)])
+    ways = {"": (offset, rows @ slopes), "*": (offset, (rows * now) @ slopes)}
+    ways["/"] = offset, (now / rows) @ slopes
+    if takes_terms(spot, node):
+        ways["+"] = offset + now @ slopes, ways[""][1]
+    found: list[tuple[str, int, int, Array]] = []
+    for way, (start, effects) in ways.items():
+        # A whole new expression is a long shot, so it is only tried with the plainest factors.
+        factors = signed if way == "+" else signed[:10]
+        live = np.flatnonzero(
+            np.isfinite(effects).all(1) & (np.abs(effects).max(1, initial=0) > 1e-12)
+        )
+        first = np.abs(effects[live]).argmax(1)
+        guesses = start[first, None] + effects[live, first, None] * factors
+        which, how = np.nonzero(pool.may_have(guesses) & (np.abs(guesses) > 1e-12))
+        which = live[which]
+        guesses = start + effects[which] * factors[how, None]
+        if guesses.size:
+            hits = (pool.has(guesses) | (np.abs(guesses) < 1e-13)).all(1)
+            found += zip([way] * len(hits), which[hits], how[hits], guesses[hits])
+    found.sort(key=lambda hit: terms[hit[1]].cost + hit[2] / 20 + (hit[0] == ""))
+    distinct: dict[bytes, Edit] = {}
+    for way, k, factor, guess in found[:2000]:
+        key = np.float32(guess).tobytes() + way.encode()
+        if key not in distinct and len(distinct) < 4 * MOST_FOUND:
+            distinct[key] = _edit(
+                spot, node, old, way, terms[k], scales[factor // 2][1], factor % 2 == 1
+            )
+    yield from distinct.values()
+
+
+def _edit(
+    spot: Spot,
+    node: ast.expr,
+    old: Term,
+    way: str,
+    term: Term,
+    scaled: Callable[[Term], Term],
+    is_negative: bool,
+) -> Edit:
+    cost = 3.0 + 4 * depth_cost(spot, node)
+    if way == "+":
+        symbol, term = "-" if is_negative else "+", scaled(term)
+        new = f"{symbol} {term.text}"
+        return spot.edit(cost, node, joined(old, symbol, term), "missing term", new=new)
+    whole = scaled(joined(old, way, term) if way else term)
+    if is_negative:
+        whole = negated(whole)._replace(cost=whole.cost + 0.3)
+    return spot.edit(cost + (0.2 if way else 0.8), node, whole, "expression")
+
+
+def _scales(words: Vocabulary) -> list[tuple[float, Callable[[Term], Term]]]:
+    def before(factor: Term) -> Callable[[Term], Term]:
+        return lambda term: joined(factor, "*", term)
+
+    def under(
+        factor: Term, first: Callable[[Term], Term] = lambda term: term
+    ) -> Callable[[Term], Term]:
+        return lambda term: joined(first(term), "/", factor)
+
+    two = before(Term("2", cost=0.2))
+    found: dict[float, Callable[[Term], Term]] = {1.0: lambda term: term, 2.0: two}
+    factors = words.factors[:14]
+    for factor in factors:
+        found.setdefault(1 / float(factor.value), under(factor))
+        found.setdefault(float(factor.value), before(factor))
+    for factor in factors:
+        found.setdefault(2 / float(factor.value), under(factor, two))
+        found.setdefault(2 * float(factor.value), before(joined(Term("2", cost=0.2), "*", factor)))
+    for a, b in product(factors[:8], repeat=2):
+        found.setdefault(float(a.value) / float(b.value), under(b, before(a)))
+    return list(found.items())
+
+
+def _bank(words: Vocabulary, shape: tuple[int, ...]) -> list[Term]:
+    """Products of the variables, and the sums that a norm or a softmax spreads over an axis."""
+
+    def made(term: Term, value: Any, cost: float = 0.3) -> Term:
+        return Term(term.text, term.binding, term.cost + cost, value)
+
+    def times(a: Term, b: Term) -> Term:
+        return made(joined(a, "*", b), a.value * b.value)
+
+    arrays = [
+        x for x in words.arrays if x.value.size <= MOST_ENTRIES and x.value.dtype.kind in "fb"
+    ]
+    arrays = list({(x.value.shape, x.value.tobytes()): x for x in arrays[::-1]}.values())[::-1]
+    plain = words.fitting([*arrays, *words.floats], shape)[:MOST_VARIABLES]
+    slopes = words.fitting([*words.compounds, *words.slopes], shape)
+    pairs = [times(a, b) for a, b in combinations_with_replacement(plain, 2)]
+    terms = [*plain, *slopes, *pairs]
+    terms += (
+        made(joined(a, "/", b), np.divide(a.value, b.value)) for a, b in product(plain, repeat=2)
+    )
+    terms += (times(a, b) for a, b in product(plain, [x for x in slopes if x.cost < 0.7][:40]))
+    terms += (times(a, b) for a, b in product(pairs, plain[:10]) if len(plain) <= 14)
+    products = list(_matrix_products(arrays[: 2 * MOST_VARIABLES], shape, words.numpy))
+    terms += (*products, *(times(a, b) for a, b in product(products[:60], plain)))
+    wider = [x for x in arrays if x.value.ndim > len(shape) and fits(shape, x.value.shape)][:12]
+    wider += [
+        times(a, b)
+        for a, b in combinations_with_replacement(wider, 2)
+        if a.value.shape == b.value.shape
+    ]
+    sums = [total for x in (*plain, *pairs, *wider) for total in _sums(x, shape)]
+    terms += sums
+    whole = [x for x in plain if np.shape(x.value) == shape]
+    sums.sort(key=lambda term: term.cost)
+    terms += (times(a, b) for a, b in product(whole[:12], sums[:600]))
+    return terms
+
+
+def _matrix_products(arrays: list[Term], shape: tuple[int, ...], numpy: str) -> Iterator[Term]:
+    turned = [
+        Term(f"{x.text}.T", ATOM, x.cost + 0.05, x.value.T) for x in arrays if x.value.ndim == 2
+    ]
+    for a, b in product(arrays + turned, repeat=2):
+        left, right = a.value.shape, b.value.shape
+        if len(right) <= 2 and left[-1] == right[0] and left[:-1] + right[1:] == shape:
+            yield joined(a, "@", b)._replace(cost=a.cost + b.cost + 0.3, value=a.value @ b.value)
+        elif len(left) == len(right) == 1 and left + right == shape:
+            text = f"{numpy}.outer({a.text}, {b.text})"
+            yield Term(text, ATOM, a.cost + b.cost + 0.3, np.outer(a.value, b.value))
+
+
+def _sums(term: Term, shape: tuple[int, ...]) -> Iterator[Term]:
+    rank, array = np.ndim(term.value), term.at_least(ATOM)
+    ways: list[tuple[tuple[int, ...], bool]]
+    if rank > len(shape):
+        ways = [((0,) if rank == len(shape) + 1 else (0, 1), False)]
+    else:
+        ways = [((axis,), axis > 0) for axis in range(rank)]
+        ways += [((0, 2, 3), True)] * (rank == 4)
+    for axes, keep in ways:
+        if any(term.value.shape[axis] > 1 for axis in axes):
+            axis = "" if rank == 1 else f"axis={axes[0] if len(axes) == 1 else axes}"
+            options = axis + ", keepdims=True" * keep
+            total = term.value.sum(axes, keepdims=keep)
+            if fits(np.shape(total), shape):
+                yield Term(f"{array}.sum({options})", ATOM, term.cost + 0.3, total)

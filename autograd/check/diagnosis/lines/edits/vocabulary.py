@@ -1,0 +1,241 @@
+"""What an edit may say: the variables in reach, and the phrases that the user's code has."""
+
+import ast
+import contextlib
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import combinations
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from autograd.check.diagnosis.lines.edits.terms import (
+    ATOM,
+    COMPARISON,
+    POWER,
+    PRODUCT,
+    SUM,
+    Term,
+    joined,
+    term_of,
+)
+from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Program
+from autograd.check.diagnosis.lines.recording import Scope
+from autograd.check.diagnosis.lines.sites import Site
+from autograd.check.diagnosis.lines.source import walk
+
+# What a slope looks like, as a function of a layer's input or of its output.
+SLOPES = (
+    ("{0} * (1 - {0})", PRODUCT, 0.3),
+    ("1 - {0} ** 2", SUM, 0.3),
+    ("{0} > 0", COMPARISON, 0.3),
+    ("1 - {0}", SUM, 0.6),
+    ("1 - {np}.tanh({0}) ** 2", SUM, 0.8),
+    ("{np}.sign({0})", ATOM, 1.0),
+    ("{0} ** 2", POWER, 1.0),
+    ("{np}.tanh({0})", ATOM, 1.0),
+    ("{np}.exp({0})", ATOM, 1.2),
+    ("{np}.cos({0})", ATOM, 1.5),
+)
+_PURE = re.compile(r"(np|numpy|math)\.(?!random|save|add\.at|put|copyto|fill)[\w.]+|len|float")
+_PURE_METHODS = {"sum", "mean", "max", "reshape", "transpose", "dot", "astype", "swapaxes"}
+
+
+@functools.lru_cache(maxsize=4096)
+def _compiled(text: str) -> CodeType:
+    return compile(f"({text})", "<edit>", "eval")
+
+
+def evaluate(text: str, scope: Scope) -> Any:
+    """The value of a piece of the user's function, or of an edit of it. None if it fails."""
+    try:
+        return eval(_compiled(text), scope)
+    except FAILURES:
+        return None
+
+
+def is_array(x: Any) -> bool:
+    return isinstance(x, np.ndarray) and x.dtype.kind in "fbiu" and x.ndim > 0 and x.size > 0
+
+
+def is_whole(x: Any) -> bool:
+    return isinstance(x, (int, np.integer)) and not isinstance(x, bool)
+
+
+def is_number(x: Any) -> bool:
+    is_point = isinstance(x, np.ndarray) and x.ndim == 0 and x.dtype.kind == "f"
+    return is_whole(x) or isinstance(x, (float, np.floating)) or is_point
+
+
+def fits(shape: tuple[int, ...], into: tuple[int, ...]) -> bool:
+    """Whether broadcasting one against the other leaves `into` as it is."""
+    return len(shape) <= len(into) and all(n in (1, m) for n, m in zip(shape[::-1], into[::-1]))
+
+
+class Phrases:
+    """What the user wrote anywhere in the code that ran. A fix often repeats a part of it."""
+
+    def __init__(self, program: Program) -> None:
+        self.expressions: dict[str, Term] = {}
+        self.indices: dict[str, None] = {}
+        self.slices: dict[str, None] = {}  # and the other items of an index of several axes
+        self.constants: dict[Any, str] = {}
+        self.reads: Counter[str] = Counter()
+        for site in program.sites:
+            for node in walk(site.node):
+                self._note(site, node)
+
+    def _note(self, site: Site, node: ast.AST) -> None:
+        source = site.source
+        if isinstance(node, ast.Constant):
+            self.constants.setdefault(node.value, source[node])
+        elif isinstance(node, ast.Subscript) and "\n" not in source[node.slice]:
+            self.indices[source[node.slice]] = None
+            self.slices |= {source[x]: None for x in getattr(node.slice, "elts", [node.slice])}
+        if not isinstance(
+            node, (ast.Name, ast.Attribute, ast.Subscript, ast.BinOp, ast.Call, ast.Compare)
+        ):
+            return
+        if isinstance(getattr(node, "ctx", None), ast.Load):
+            self.reads[source[node]] += 1
+        calls = (each.func for each in walk(node) if isinstance(each, ast.Call))
+        is_pure = all(
+            _PURE.fullmatch(source[call]) or getattr(call, "attr", "") in _PURE_METHODS
+            for call in calls
+        )
+        if is_pure and len(text := source[node]) <= 70 and "\n" not in text and "out=" not in text:
+            is_reference = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
+            cost = 0.2 if is_reference else 0.8 + len(text) / 50
+            self.expressions[text] = term_of(source, node)._replace(cost=cost)
+
+
+class Vocabulary:
+    """The terms that can be used at one visit of a site, each with its value there."""
+
+    def __init__(self, scope: Scope, phrases: Phrases, program: Program) -> None:
+        self.scope, self.phrases, self.owns = scope, phrases, program.copies.owns
+        self.numpy = next((name for name, x in scope.items() if x is np), "np")
+
+    def valued(self, terms: Iterable[Term]) -> list[Term]:
+        found = (term._replace(value=evaluate(term.text, self.scope)) for term in terms)
+        return [term for term in found if term.value is not None]
+
+    @cached_property
+    def variables(self) -> list[Term]:
+        """Names, attributes and items. One that is never read is likely to be the missing one."""
+        found = {term.text: term for term in self._variables()}
+        for term in self.valued(self.phrases.expressions.values()):
+            if term.cost <= 0.2:
+                found.setdefault(term.text, term)
+        return [term for term in found.values() if not isinstance(term.value, (ModuleType, type))]
+
+    def _variables(self) -> Iterator[Term]:
+        def term(text: str, x: Any, cost: float) -> Term:
+            is_idle = not self.phrases.reads[text] and not is_number(x)
+            return Term(text, ATOM, cost - (0.3 if is_idle else 0), x)
+
+        for name, x in list(self.scope.items()):
+            if name.startswith("__") or name in (HOOKS, "_") or not name.isidentifier():
+                continue
+            yield term(name, x, 0.5 if is_number(x) and not self.phrases.reads[name] else 0)
+            if self.owns(x) and hasattr(x, "__dict__"):
+                yield from (term(f"{name}.{key}", y, 0) for key, y in vars(x).items())
+            elif isinstance(x, dict) and len(x) <= 30:
+                keys = (key for key in x if isinstance(key, str) and key.isidentifier())
+                yield from (term(f'{name}["{key}"]', x[key], 0.5) for key in keys)
+
+    @cached_property
+    def compounds(self) -> list[Term]:
+        return self.valued(term for term in self.phrases.expressions.values() if term.cost > 0.2)
+
+    @cached_property
+    def arrays(self) -> list[Term]:
+        """With the items that a loop reaches in a list, as in `hs[t]`."""
+        indices = [i for i in self.phrases.indices if is_whole(evaluate(i, self.scope))]
+        lists = [term for term in self.variables if isinstance(term.value, (list, dict))]
+        items = self.valued(Term(f"{x.text}[{i}]", cost=0.6) for x in lists for i in indices[:8])
+        found = {term.text: term for term in (*items, *self.variables) if is_array(term.value)}
+        return sorted(found.values(), key=lambda term: term.cost)
+
+    @cached_property
+    def functions(self) -> list[Term]:
+        """The user's functions of one argument."""
+        found = []
+        for term in self.variables:
+            with contextlib.suppress(AttributeError):
+                if term.value.__wrapped__.__code__.co_argcount == 1:
+                    found.append(term)
+        return found
+
+    @cached_property
+    def floats(self) -> list[Term]:
+        return [x for x in self.variables if is_number(x.value) and not is_whole(x.value)]
+
+    @cached_property
+    def wholes(self) -> list[Term]:
+        return [term for term in self.variables if is_whole(term.value)]
+
+    @cached_property
+    def factors(self) -> list[Term]:
+        """Numbers that a gradient may lack. Of equal ones, the plainest stands for all."""
+        named = [term for term in (*self.variables, *self.compounds) if is_number(term.value)]
+        written = [
+            Term(text, ATOM, 0.45, x) for x, text in self.phrases.constants.items() if is_number(x)
+        ]
+        sizes = [
+            Term(text, ATOM, cost + abs(term.cost) + len(term.text) / 100)
+            for term in self.arrays
+            for text, cost in (
+                (f"len({term.text})", 0.5),
+                *((f"{term.text}.shape[{k}]", 0.6 + k / 20) for k in range(1, term.value.ndim)),
+                (f"{term.text}.size", 0.8),
+            )
+        ]
+        plain = _distinct([Term("2", ATOM, 0.1, 2), *named, *written, *self.valued(sizes)])
+        wholes = [term for term in plain if is_whole(term.value) and term.cost < 0.55][:8]
+        made = [joined(a, "*", b) for a, b in combinations(wholes, 2)]
+        for term in plain[:12]:
+            made += (
+                Term(f"{self.numpy}.sqrt({term.text})", ATOM, term.cost),
+                joined(term, "**", Term("2")),
+            )
+            ends = (term, Term("1")) if is_whole(term.value) else (Term("1"), term)
+            made.append(joined(ends[0], "-", ends[1]))
+        return _distinct(plain + self.valued(term._replace(cost=term.cost + 1) for term in made))
+
+    def slopes_of(self, term: Term) -> list[Term]:
+        inner = term.at_least(ATOM)
+        forms = [Term(f"{f.text}({term.text})", ATOM, term.cost + 0.3) for f in self.functions]
+        forms += (
+            Term(form.format(inner, np=self.numpy), binding, term.cost + cost)
+            for form, binding, cost in SLOPES
+        )
+        return forms
+
+    @cached_property
+    def slopes(self) -> list[Term]:
+        floats = [term for term in self.arrays if term.value.dtype.kind == "f"]
+        floats += self.floats
+        return self.valued(slope for term in floats for slope in self.slopes_of(term))
+
+    @staticmethod
+    def fitting(terms: Iterable[Term], shape: tuple[int, ...]) -> list[Term]:
+        return [
+            term
+            for term in terms
+            if (is_array(term.value) and fits(term.value.shape, shape))
+            or isinstance(term.value, (bool, np.bool_))
+            or (is_number(term.value) and not is_whole(term.value))
+        ]
+
+
+def _distinct(terms: Iterable[Term]) -> list[Term]:
+    found: dict[float, Term] = {}
+    for term in sorted(terms, key=lambda term: term.cost):
+        if is_number(term.value) and np.isfinite(x := float(term.value)) and abs(x) not in (0, 1):
+            found.setdefault(x, term)
+    return list(found.values())

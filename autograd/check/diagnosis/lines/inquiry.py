@@ -1,0 +1,247 @@
+"""From a wrong gradient to its slips: watch, repair, verify, and again while any is still wrong."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, tee
+
+import numpy as np
+
+from autograd.check.diagnosis.lines.program import FAILURES, Clock, Program
+from autograd.check.diagnosis.lines.quiet import quiet
+from autograd.check.diagnosis.lines.repair import Attempt, Search
+from autograd.check.diagnosis.lines.slip import Slip
+from autograd.check.diagnosis.lines.source import Splice
+from autograd.check.diagnosis.lines.task import Code, Question
+from autograd.check.diagnosis.lines.true_pass import true_pass
+from autograd.check.diagnosis.lines.unmended import unmended
+from autograd.check.diagnosis.lines.watch import Watch, right_ones
+
+SECONDS = 3.5
+MOST_SLIPS = 4
+FRESH_POINTS = 5
+
+
+def find_slips(code: Code, questions: Iterable[Question], seconds: float = SECONDS) -> list[Slip]:
+    """The slips in code that is wrong at the first question. The others verify each fix."""
+    clock, questions = Clock(seconds), iter(questions)
+    question = next(questions)
+    with quiet():
+        try:
+            program = Program(code, clock)
+            if not program.sites or not _is_true_to_source(program, question):
+                return []
+        except FAILURES:  # something that cannot be copied, or source that is not this code's
+            return []
+        return _Inquiry(program, question, islice(questions, FRESH_POINTS), clock).slips()
+
+
+def _is_true_to_source(program: Program, question: Question) -> bool:
+    """A file may have been changed since it was imported, and its lines would then mislead."""
+    program.settle(question.point)
+    from_source = _outcome(program, question)
+    for routine in program.definitions:
+        routine.run(routine.original.__code__)
+    loaded = _outcome(program, question)
+    program.start()
+    return loaded is None or from_source == loaded
+
+
+def _outcome(program: Program, question: Question) -> object:
+    try:
+        return {name: x.tobytes() for name, x in program.gradients(question.point).items()}
+    except PermissionError:  # it writes a file, which only the copy from source leaves out
+        return None
+    except FAILURES as error:
+        return type(error)
+
+
+@dataclass
+class _Step:
+    """An edit that is kept, and the code as it is watched before and after."""
+
+    attempt: Attempt
+    before: Watch
+    after: Watch
+
+    @property
+    def merit(self) -> float:
+        return self.after.score - self.before.score - self.attempt.edit.cost / 3
+
+
+class _Inquiry:
+    def __init__(
+        self, program: Program, question: Question, fresh: Iterator[Question], clock: Clock
+    ) -> None:
+        self.program, self.question, self.clock, self._fresh = program, question, clock, fresh
+        self.truth = true_pass(program, question)
+        self.first = Watch(program, question, self.truth)
+        self.loss = self._loss(program)
+
+    def slips(self) -> list[Slip]:
+        if not self.first.wrong:
+            return []
+        steps = self._mend(self.first, self.clock.seconds, MOST_SLIPS)
+        proven = max((k + 1 for k, step in enumerate(steps) if step.attempt.mended), default=0)
+        fixes = self._fixes(steps[:proven])
+        if proven and steps[proven - 1].attempt.is_complete:
+            return fixes
+        last = steps[proven - 1].after if proven else self.first
+        hint = steps[proven].attempt if steps[proven:] else None
+        return fixes + [
+            slip for slip in unmended(last, hint) if slip.line not in {x.line for x in fixes}
+        ]
+
+    def _mend(self, watch: Watch, until: float, depth: int) -> list[_Step]:
+        """Edits in a row that mend as much as can be mended before the clock reads `until`."""
+        watch.follow()
+        search, started = Search(watch), self.clock.used
+        steps = self._steps(search, started + (until - started) * (0.45 if depth > 1 else 1))
+        best: list[_Step] = []
+        if steps and steps[0].attempt.is_complete:
+            return steps[:1]
+        for step in steps[:1] if depth > 1 or (steps and steps[0].attempt.mended) else ():
+            now = self.clock.used
+            share = 1 if step.attempt.mended else 0.6
+            rest = (
+                self._mend(step.after, now + (until - now) * share, depth - 1) if depth > 1 else []
+            )
+            best = [step, *rest]
+            if any(each.attempt.mended for each in best):
+                return best
+        watch.program.start()
+        for step in self._steps(search, until)[:1]:
+            if step.attempt.is_complete or depth == 1:
+                return [step]
+            if step.attempt.mended:
+                return [step, *self._mend(step.after, until, depth - 1)]
+        return best
+
+    def _steps(self, search: Search, until: float) -> list[_Step]:
+        """The best first. After a fix, other lines get a moment more to offer a better one."""
+        watch, steps, hits, dearest = search.watch, [], [], math.inf
+        while search.cost < dearest and self.clock.used < until and not search.is_over:
+            if not (attempt := search.advance()):
+                continue
+            if not attempt.mended:
+                hits.append(attempt)
+            elif step := self._verified(watch, attempt):
+                steps.append(step)
+                if attempt.is_complete or attempt.mended >= _fed_by(watch, attempt):
+                    search.closed.add(attempt.site)
+                    is_clean = self.truth.is_whole and not _still_off(step)
+                    if attempt.is_complete or not _could_be_one_slip(watch):
+                        dearest = min(dearest, search.cost + (1.5 if is_clean else 3.0))
+                        until = min(until, self.clock.used + (0.4 if is_clean else 1.0))
+        if not steps:
+            found = (self._step(watch, attempt) for attempt in hits[:8])
+            steps = [step for step in found if step.after.score > step.before.score + 0.5]
+            watch.program.start()
+        return sorted(
+            steps, key=lambda x: (-x.attempt.is_complete, -len(x.attempt.mended), -x.merit)
+        )
+
+    def _step(self, watch: Watch, attempt: Attempt) -> _Step:
+        program = watch.program.edited(attempt.site.source, attempt.edit.splices)
+        return _Step(attempt, watch, Watch(program, self.question, self.truth))
+
+    def _verified(self, watch: Watch, attempt: Attempt) -> _Step | None:
+        with watch.program.trying(attempt.site.source, attempt.edit.splices):
+            if not self._holds(watch.program, watch.right | attempt.mended):
+                return None
+        step = self._step(watch, attempt)
+        watch.program.start()
+        # An edit that mends some gradients may only make up for a slip further up.
+        return step if attempt.is_complete or not _makes_up(step) else None
+
+    def _holds(self, program: Program, names: set[str]) -> bool:
+        """Whether f is as it was, and these gradients are right at all fresh points."""
+        self._fresh, fresh = tee(self._fresh)
+        checked: set[str] = set()
+        for question in fresh:
+            judged = names & set(question.true)
+            try:
+                if not right_ones(program.gradients(question.point), question) >= judged:
+                    return False
+            except FAILURES:
+                return False
+            checked |= judged
+        return checked == names and self._loss(program) == self.loss
+
+    def _loss(self, program: Program) -> object:
+        try:
+            return np.asarray(program.loss(self.question.point), float).tobytes()
+        except FAILURES:
+            return None
+
+    def _fixes(self, steps: list[_Step]) -> list[Slip]:
+        """One slip for each line that was edited, and that the others cannot do without."""
+        if not steps:
+            return []
+        final = steps[-1].after
+        slips: dict[tuple[str, int], Slip] = {}
+        for step in steps:
+            file, line = step.attempt.site.source.file, step.attempt.line
+            text, fix = (
+                watch.program.sources[file].lines[line - 1] for watch in (self.first, final)
+            )
+            slip = slips.get((file, line)) or Slip((), file, line, text, fix)
+            slips[file, line] = replace(slip, changes=(*slip.changes, step.attempt.edit.change))
+        program, needed = final.program, []
+        for (file, line), slip in slips.items():
+            source = program.sources[file]
+            start = sum(len(text) + 1 for text in source.lines[: line - 1])
+            without = program.edited(
+                source, [Splice(start, start + len(slip.fix or ""), slip.text)]
+            )
+            without.start()
+            if len(slips) > 1 and self._holds(without, final.right):
+                program = without
+                continue
+            try:
+                spoiled = final.right - right_ones(
+                    without.gradients(self.question.point), self.question
+                )
+            except FAILURES:
+                spoiled = final.right - self.first.right
+            needed.append(replace(slip, subjects=self._in_order(spoiled)))
+        wrong = () if steps[-1].attempt.is_complete else self._in_order(final.wrong)
+        mended = self._in_order(final.right - self.first.right if wrong else final.right)
+        return [
+            replace(slip, mended=mended, still_wrong=wrong, is_alone=len(needed) == 1)
+            for slip in needed
+        ]
+
+    def _in_order(self, names: set[str]) -> tuple[str, ...]:
+        return tuple(name for name in self.question.true if name in names)
+
+
+def _fed_by(watch: Watch, attempt: Attempt) -> set[str]:
+    feeds = (seen.feeds or watch.wrong for seen in watch.seen if seen.part.site is attempt.site)
+    return set().union(*feeds) & watch.wrong
+
+
+def _could_be_one_slip(watch: Watch) -> bool:
+    """Whether any part that is in doubt feeds all that is wrong."""
+    return any(
+        (not seen.feeds or seen.feeds >= watch.wrong) and watch.doubt(seen) < 2.5
+        for seen in watch.seen
+        if not seen.is_in_loss and (seen.feeds or not watch.truth.is_whole)
+    )
+
+
+def _still_off(step: _Step) -> set[int]:
+    """The lines of the suspects that the edit did not bring into the true pass."""
+    off = {seen.part.line for seen in step.after.seen if seen.match.is_off}
+    return {seen.part.line for seen in step.before.suspects} & off
+
+
+def _makes_up(step: _Step) -> bool:
+    watch, mended = step.before, step.attempt.mended
+    return any(
+        seen.part.line in _still_off(step)
+        and seen.part.site is not step.attempt.site
+        and (seen.feeds or set()) > mended
+        and watch.truth.namesake(seen.part.name)
+        for seen in watch.suspects
+    )

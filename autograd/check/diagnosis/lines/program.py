@@ -1,0 +1,213 @@
+"""Running the copy of the user's code with changes spliced in. Every run ends."""
+
+import ast
+import copy
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from autograd.check.diagnosis.lines.copies import Copies, Routine
+from autograd.check.diagnosis.lines.quiet import Forbidden
+from autograd.check.diagnosis.lines.sites import Site, sites_in
+from autograd.check.diagnosis.lines.source import (
+    HEAD_LINES,
+    Definition,
+    Source,
+    Splice,
+    place_of,
+    read,
+    walk,
+)
+from autograd.check.diagnosis.lines.task import Arrays, Code
+
+HOOKS = "_stepgrad_"  # the global through which spliced text calls back
+PATIENCE = 6  # the wall clock may run this many times the budget, on a busy machine
+
+Changes = Mapping[Source, Sequence[Splice]]
+
+
+class Runaway(BaseException):
+    """A run took too many steps. It is no Exception, so that the user's code does not catch it."""
+
+
+FAILURES = Exception, Runaway, SystemExit
+
+
+class Clock:
+    """A budget of processor time, so that a busy machine finds what an idle one does."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self._started = seconds, (time.thread_time(), time.monotonic())
+
+    @property
+    def used(self) -> float:
+        working, waiting = time.thread_time(), time.monotonic()
+        return max(working - self._started[0], (waiting - self._started[1]) / PATIENCE)
+
+    @property
+    def left(self) -> float:
+        return self.seconds - self.used
+
+
+class Meter:
+    """Counts calls and turns of loops, and stops a run that has had its share."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock, self.steps, self.most = clock, 0, 10**9
+
+    def step(self) -> bool:
+        self.steps += 1
+        if self.steps > self.most or (self.steps % 256 == 0 and self.clock.left < -1):
+            self.steps = self.most  # so that it stops again, if the user's code catches this
+            raise Runaway
+        return True
+
+    def each(self, items: Iterable[Any]) -> Iterator[Any]:
+        for item in items:
+            self.step()
+            yield item
+
+
+class Program:
+    """The copy, and the text that its functions are compiled from."""
+
+    def __init__(self, code: Code, clock: Clock) -> None:
+        self.code, self.meter = code, Meter(clock)
+        self.copies = Copies(self.meter.step)
+        self.functions = [self.copies(function) for function in code.functions]
+        self.hooks = SimpleNamespace(step=self.meter.step, each=self.meter.each, np=np)
+        self._places: dict[Routine, tuple[str, int]] = {}
+        self._muted: set[tuple[str, int]] = set()  # statements, by file and line
+        sources: dict[str, Source | None] = {}
+        for routine in self.copies.routines:
+            routine.globals[HOOKS] = self.hooks
+            file = routine.original.__code__.co_filename
+            source = sources[file] = sources.get(file) or read(routine.original)
+            if source and (place := place_of(routine.original.__code__, source)) is not None:
+                self._places[routine] = file, place
+        self._share_cells()
+        self._restore = self.copies.restorer()
+        self._load({file: source for file, source in sources.items() if source})
+
+    def _share_cells(self) -> None:
+        """Closures of one function could use each other's variables, and a fix may need to."""
+        families: dict[tuple[str, str], list[Routine]] = {}
+        for routine, (file, _) in self._places.items():
+            if outer := routine.original.__code__.co_qualname.rpartition(".<locals>.")[0]:
+                families.setdefault((file, outer), []).append(routine)
+        for family in families.values():
+            cells = {name: cell for routine in family for name, cell in routine.cells.items()}
+            for routine in family:
+                routine.cells = cells | routine.cells
+
+    def _load(self, sources: dict[str, Source]) -> None:
+        self.sources = sources
+        self.definitions: dict[Routine, tuple[Source, Definition]] = {
+            routine: (sources[file], sources[file].definitions[place])
+            for routine, (file, place) in self._places.items()
+        }
+        found = (site for place in self.definitions.values() for site in sites_in(*place))
+        self.sites: list[Site] = [
+            site
+            for site in {site.node: site for site in found}.values()
+            if not self._is_muted(site.source, site.node)
+        ]
+        self._guards = {
+            node: list(self._guarding(source, node)) for source, node in self.definitions.values()
+        }
+
+    def _is_muted(self, source: Source, node: Any) -> bool:
+        while node and not isinstance(node, ast.FunctionDef):
+            if isinstance(node, ast.stmt) and (source.file, node.lineno) in self._muted:
+                return True
+            node = source.enclosing(node, ast.stmt) if self._muted else None
+        return False
+
+    def _guarding(self, source: Source, definition: Definition) -> Iterator[Splice]:
+        for node in walk(definition):
+            if self._is_muted(source, node):
+                if not self._is_muted(source, source.parents[node]):
+                    yield source.replacing(node, "pass" + "\n" * source[node].count("\n"))
+            elif isinstance(node, ast.While):
+                yield from source.around(node.test, f" {HOOKS}.step() and (", ")")
+            elif isinstance(node, (ast.For, ast.comprehension)):
+                yield from source.around(node.iter, f" {HOOKS}.each((", "))")
+
+    def edited(self, source: Source, splices: Sequence[Splice]) -> "Program":
+        """The same copy, with other text. Call `start` on whichever is to run."""
+        other = copy.copy(self)
+        other._load(self.sources | {source.file: Source(source.file, source.spliced(splices))})
+        return other
+
+    def start(self, changes: Changes | None = None) -> None:
+        """Compile every function from the text, with these changes."""
+        for routine, (source, _) in self.definitions.items():
+            self._compile(routine, (changes or {}).get(source, ()))
+
+    def _compile(self, routine: Routine, splices: Sequence[Splice]) -> None:
+        source, node = self.definitions[routine]
+        guards = self._guards[node]
+        opening = [splice for splice in guards if splice.text[0] != ")"]
+        closing = [splice for splice in guards if splice.text[0] == ")"]
+        routine.run(source.compiled(node, routine.cells, [*opening, *splices, *closing]))
+
+    @contextmanager
+    def trying(self, source: Source, splices: Sequence[Splice]) -> Iterator[None]:
+        """Run with one edit, compiling only the functions that it is in."""
+        before = {}
+        try:
+            for routine, (its_source, node) in self.definitions.items():
+                start, end = its_source.span(node)
+                if its_source is source and start <= splices[0].start <= end:
+                    before[routine] = routine.current
+                    self._compile(routine, splices)
+            yield
+        finally:
+            for routine, function in before.items():
+                routine.current = function
+
+    def gradients(self, point: Arrays) -> Arrays:
+        return self._run(self.code.gradients, point)
+
+    def loss(self, point: Arrays) -> Any:
+        return self._run(self.code.loss, point)
+
+    def _run(self, how: Callable[..., Any], point: Arrays) -> Any:
+        self._restore()
+        self.meter.steps = 0
+        return how(self.functions, point)
+
+    def settle(self, point: Arrays) -> None:
+        """Leave out the statements that write to files, and learn how many steps a run takes."""
+        steps = 0
+        for run in self.loss, self.gradients:
+            while True:
+                self.start()
+                try:
+                    run(point)
+                except Forbidden as error:
+                    if self._mute(error):
+                        continue
+                except FAILURES:
+                    pass
+                break
+            steps += self.meter.steps
+        self.meter.most = 10_000 + 20 * steps
+
+    def _mute(self, error: Forbidden) -> bool:
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            if source := self.sources.get(frame.filename):
+                line = (frame.lineno or 0) - HEAD_LINES
+                starts = [node.lineno for node in walk(source.tree) if isinstance(node, ast.stmt)]
+                place = source.file, max((n for n in starts if n <= line), default=0)
+                if place in self._muted:
+                    return False
+                self._muted.add(place)
+                self._load(self.sources)
+                return True
+        return False

@@ -1,0 +1,141 @@
+"""Repair: try small edits, the likeliest first, for one that makes wrong gradients right."""
+
+import ast
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import count
+from typing import NamedTuple
+
+from autograd.check.diagnosis.lines.edits import FAMILIES, Family, edits_of, line_changed
+from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
+from autograd.check.diagnosis.lines.edits.solved import solved_terms
+from autograd.check.diagnosis.lines.edits.vocabulary import Phrases, Vocabulary
+from autograd.check.diagnosis.lines.program import FAILURES
+from autograd.check.diagnosis.lines.screen import Outlook, Screen
+from autograd.check.diagnosis.lines.sites import Site
+from autograd.check.diagnosis.lines.source import walk
+from autograd.check.diagnosis.lines.watch import Seen, Watch, right_ones
+
+SOLVING_COST = 3.2
+MOST_COST = 11.0  # with the doubt about the line, and the outlook
+
+
+class Attempt(NamedTuple):
+    """An edit that was run, and did some good."""
+
+    site: Site
+    edit: Edit
+    line: int
+    mended: frozenset[str]  # empty if it only brought its own line into the true pass
+    is_complete: bool
+
+
+class _Place:
+    """A site, with what its edits need. All of it is only made when the search gets there."""
+
+    def __init__(self, watch: Watch, seen: list[Seen], phrases: Phrases) -> None:
+        self.watch, self.seen, self.phrases = watch, seen, phrases
+        self.site = seen[0].part.site
+        self.doubts = {each: watch.doubt(each) for each in seen}
+        if seen[-1].part.is_result:  # the statement is as doubtful as what it writes or leaves
+            self.doubts = dict.fromkeys(seen, min(self.doubts.values()))
+        self.doubt = min(self.doubts.values())
+
+    @cached_property
+    def spot(self) -> Spot:
+        written = (each for each in self.seen if not each.part.is_result)
+        scope = min(written, key=self.doubts.__getitem__, default=self.seen[0]).focus.scope
+        return Spot(self.site.source, Vocabulary(scope or {}, self.phrases, self.watch.program))
+
+    @cached_property
+    def screens(self) -> list[Screen]:
+        return [Screen(self.watch, x, self.spot) for x in self.seen if not x.part.is_result]
+
+    def edits(self, families: Iterable[Family]) -> list[Edit]:
+        nodes = [x for x in walk(self.site.node) if isinstance(x, (ast.expr, ast.stmt))]
+        if isinstance(loop := self.spot.parent(self.site.node), ast.For):
+            nodes += [loop.target] if loop.iter is self.site.node else []
+        return edits_of(self.spot, nodes, tuple(families))
+
+    def solved(self, screen: Screen) -> Iterator[Edit]:
+        if screen.is_faithful:
+            root, pool = screen.seen.part.node, self.watch.truth.flows
+            yield from solved_terms(self.spot, root, screen.outcome, pool)
+
+
+class Search:
+    """A queue of jobs by cost: making a site's edits, screening an edit, and running one."""
+
+    def __init__(self, watch: Watch) -> None:
+        self.watch, self.cost = watch, 0.0
+        self.closed: set[Site] = set()  # those that need no more edits
+        self._jobs: list[tuple[float, int, Site, Callable[[], Attempt | None]]] = []
+        self._tickets, self._known = count(), set[object]()
+        by_site: dict[Site, list[Seen]] = {}
+        for seen in watch.seen:
+            if not seen.is_in_loss:
+                by_site.setdefault(seen.part.site, []).append(seen)
+        phrases = Phrases(watch.program)
+        for seen_there in by_site.values():
+            place = _Place(watch, seen_there, phrases)
+            for least, families in FAMILIES.items():
+                self._add(place.doubt + least, place, self._offer, partial(place.edits, families))
+            self._add(place.doubt + SOLVING_COST, place, self._solve)
+
+    def advance(self) -> Attempt | None:
+        """Do the next job."""
+        self.cost, _, site, job = heapq.heappop(self._jobs)
+        self.watch.program.meter.steps = 0
+        return None if site in self.closed else job()
+
+    @property
+    def is_over(self) -> bool:
+        return not self._jobs
+
+    def _add(
+        self, cost: float, place: _Place, job: Callable[..., Attempt | None], *args: object
+    ) -> None:
+        if cost <= MOST_COST:
+            ready: Callable[[], Attempt | None] = partial(job, place, *args)
+            heapq.heappush(self._jobs, (cost, next(self._tickets), place.site, ready))
+
+    def _solve(self, place: _Place) -> None:
+        for screen in place.screens:
+            cost = place.doubts[screen.seen] * 1.5 + SOLVING_COST
+            self._add(cost, place, self._offer, partial(place.solved, screen))
+
+    def _offer(self, place: _Place, edits: Callable[[], Iterable[Edit]]) -> None:
+        for edit in edits():
+            screen = next((screen for screen in place.screens if screen.covers(edit)), None)
+            if screen:
+                self._add(place.doubts[screen.seen] + edit.cost, place, self._screen, edit, screen)
+            else:
+                self._add(place.doubt + edit.cost + Outlook.UNKNOWN.value, place, self._run, edit)
+
+    def _screen(self, place: _Place, edit: Edit, screen: Screen) -> Attempt | None:
+        if line_changed(place.site.source, edit) is None:
+            return None
+        outlook = screen.outlook(edit)
+        if outlook is Outlook.HIT:
+            return self._run(place, edit, is_hit=screen.seen in self.watch.suspects)
+        self._add(place.doubts[screen.seen] + edit.cost + outlook.value, place, self._run, edit)
+        return None
+
+    def _run(self, place: _Place, edit: Edit, is_hit: bool = False) -> Attempt | None:
+        watch, source = self.watch, place.site.source
+        line = line_changed(source, edit)
+        if line is None or (source, edit.splices) in self._known:
+            return None
+        self._known.add((source, edit.splices))
+        try:
+            with watch.program.trying(source, edit.splices):
+                gradients = watch.program.gradients(watch.question.point)
+            right = right_ones(gradients, watch.question)
+        except FAILURES:
+            gradients, right = {}, set()
+        if not right >= watch.right or not (is_hit or right > watch.right):
+            return None
+        is_complete = bool(right) and right >= set(gradients) & set(watch.question.true)
+        is_complete &= set(gradients) >= set(watch.run.gradients)
+        return Attempt(place.site, edit, line, frozenset(right - watch.right), is_complete)

@@ -1,0 +1,90 @@
+"""Where a slip can be. A *site* is what an edit changes; its *parts* are the values it computes."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autograd.check.diagnosis.lines.source import Definition, Source, walk
+
+_SIMPLE = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr
+
+
+@dataclass(eq=False)
+class Site:
+    """A simple statement, a lambda's body, or the head of a loop or branch."""
+
+    source: Source
+    node: ast.stmt | ast.expr
+    parts: list["Part"] = field(default_factory=list)
+
+    @property
+    def definition(self) -> Definition:
+        return self.source.enclosing(self.node, Definition)
+
+
+@dataclass(eq=False)
+class Part:
+    site: Site
+    node: ast.expr
+    name: str  # of the variable that takes the value, if there is one
+    is_result: bool = False  # the variable as a statement that writes into it leaves it
+
+    @property
+    def line(self) -> int:
+        return self.node.lineno
+
+
+def sites_in(source: Source, definition: Definition) -> Iterator[Site]:
+    for node in walk(definition):
+        if isinstance(node, ast.Lambda):
+            yield _site(source, node.body, node.body)
+        elif isinstance(node, ast.For):
+            yield _site(source, node.iter, node.iter, whole=True)
+        elif isinstance(node, (ast.If, ast.While)):
+            yield _site(source, node.test, node.test)
+        elif isinstance(node, _SIMPLE) and node.value and not _is_docstring(node):
+            yield _site(source, node, node.value)
+
+
+def _is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def target_of(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Assign):
+        return node.targets[0]
+    return node.target if isinstance(node, (ast.AugAssign, ast.AnnAssign)) else None
+
+
+def _site(source: Source, node: ast.stmt | ast.expr, value: ast.expr, whole: bool = False) -> Site:
+    site, target = Site(source, node), target_of(node)
+    written = target if isinstance(node, ast.AugAssign) else None
+    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Constant):
+        written = target.value
+    if isinstance(node, ast.Expr) and isinstance(value, ast.Call) and value.args:
+        method = getattr(value.func, "attr", "")
+        if method in ("append", "insert", "at"):
+            written = value.args[0] if method == "at" else None
+            value = value.args[-1]
+    pieces = [(value, "")] if whole else _pieces(source, value, None if written else target)
+    site.parts += (Part(site, piece, name) for piece, name in pieces)
+    if written:
+        site.parts.append(Part(site, written, source[written], is_result=True))
+    return site
+
+
+def _pieces(
+    source: Source, value: ast.expr, target: ast.expr | None
+) -> Iterator[tuple[ast.expr, str]]:
+    """`return {"W": ..., "b": ...}` computes two things, and only one may be wrong."""
+    if isinstance(value, ast.Dict) and value.values and all(value.keys):
+        for item in value.values:
+            yield from _pieces(source, item, None)
+    elif isinstance(value, (ast.Tuple, ast.List)) and value.elts:
+        targets = getattr(target, "elts", ())
+        for i, item in enumerate(value.elts):
+            yield from _pieces(
+                source, item, targets[i] if len(targets) == len(value.elts) else None
+            )
+    elif not isinstance(value, ast.Starred):
+        yield value, source[target] if target else ""

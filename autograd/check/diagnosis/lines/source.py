@@ -1,0 +1,147 @@
+"""The user's source text. Every change to it is a splice, so its layout and comments stay."""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+class Splice(NamedTuple):
+    """Put `text` in place of the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(eq=False)
+class Source:
+    file: str
+    text: str
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        return ast.parse(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        return [node for node in walk(self.tree) if isinstance(node, Definition)]
+
+    def span(self, node: Any) -> tuple[int, int]:
+        start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+        return self._offset(*start), self._offset(*end)
+
+    def _offset(self, line: int, column: int) -> int:
+        if not (text := self.lines[line - 1]).isascii():  # Python counts columns in bytes
+            column = len(text.encode()[:column].decode())
+        return self._line_starts[line - 1] + column
+
+    def __getitem__(self, node: ast.AST) -> str:
+        return self.text[slice(*self.span(node))]
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def spliced(self, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> str:
+        """The text from start to end, with those splices that lie in it and do not overlap."""
+        pieces: list[str] = []
+        end = len(self.text) if end is None else end
+        for splice in sorted(splices, key=lambda splice: splice[:2]):
+            if start <= splice.start and splice.end <= end:
+                pieces += self.text[start : splice.start], splice.text
+                start = splice.end
+        return "".join(pieces) + self.text[start:end]
+
+    def replacing(self, node: ast.AST, text: str) -> Splice:
+        return Splice(*self.span(node), text)
+
+    def around(self, node: ast.AST, before: str, after: str) -> list[Splice]:
+        start, end = self.span(node)
+        return [Splice(start, start, before), Splice(end, end, after)]
+
+    def enclosing(self, node: ast.AST, kind: Any) -> Any:
+        """The nearest node of this kind around it, or None."""
+        found = self.parents.get(node)
+        while found and not isinstance(found, kind):
+            found = self.parents.get(found)
+        return found
+
+    def compiled(
+        self, node: Definition, free: Iterable[str], splices: Iterable[Splice]
+    ) -> CodeType:
+        """The code of one definition, with the same free variables, line numbers and class."""
+        start, end = self.span(node)
+        text = self.spliced(splices, start, end)
+        if isinstance(node, ast.Lambda):
+            text = f"({text})"
+        else:
+            text = self.text[self._line_starts[node.lineno - 1] : start] + text
+        owner = self.enclosing(node, ast.ClassDef)
+        head = f"class {owner.name}:" if owner else "if True:"
+        head += f"\n def _({', '.join(free)}):\n" + "\n" * (node.lineno - 1)
+        code = compile(head + re.sub("(?m)^", "  ", text), self.file, "exec", dont_inherit=True)
+        for _ in range(3 if owner else 2):
+            code = [x for x in code.co_consts if isinstance(x, CodeType)][-1]
+        return code
+
+
+HEAD_LINES = 2  # by which the line numbers of compiled code run ahead of the file's
+
+
+def walk(node: ast.AST) -> Iterator[ast.AST]:
+    """Each node before its children, in the order of the text."""
+    stack = [node]
+    while stack:
+        yield (node := stack.pop())
+        stack += reversed(list(ast.iter_child_nodes(node)))
+
+
+def read(function: FunctionType) -> Source | None:
+    """The file or notebook cell that defines the function."""
+    try:
+        lines, _ = inspect.findsource(function)
+        source = Source(function.__code__.co_filename, "".join(lines))
+        return source if source.definitions else None
+    except (OSError, SyntaxError, ValueError):
+        return None
+
+
+def place_of(code: CodeType, source: Source) -> int | None:
+    """Which of the source's definitions this code was compiled from."""
+    positions: Iterable[Any] = code.co_positions()
+    spans = [p for p in positions if None not in p and (p[0], p[2]) != (p[1], p[3])]
+
+    def fits(node: Definition) -> bool:
+        if isinstance(node, ast.FunctionDef):
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            return (node.name, first) == (code.co_name, code.co_firstlineno)
+        body = node.body
+        start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+        inside = [start <= (p[0], p[2]) and (p[1], p[3]) <= end for p in spans]
+        return ("<lambda>", node.lineno) == (code.co_name, code.co_firstlineno) and (
+            2 * sum(inside) >= len(inside)
+            and {arg.arg for arg in node.args.args} <= {*code.co_varnames, *code.co_cellvars}
+            and len(node.args.posonlyargs + node.args.args) == code.co_argcount
+        )
+
+    # Of lambdas inside one another, the last that fits is the innermost.
+    return max((i for i, node in enumerate(source.definitions) if fits(node)), default=None)
