@@ -1,6 +1,7 @@
 """The commands that work on tables: train and predict."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -93,7 +94,7 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     )
     task = "classification" if dataset.classes else "regression"
     tell(
-        f"{task}, with a {'-'.join(map(str, run.net.sizes))} network: "
+        f"{task}, with a {_dashed(run.net.sizes)} network: "
         f"{counted(len(run.train_rows), 'row')} to train on, {len(run.test_rows):,} held out"
     )
     if dataset.classes:
@@ -101,7 +102,8 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
     if not (agreement := run.cross_check()):
         tell(str(agreement))
         sys.exit(1)
-    tell(f"the scalar and NumPy paths agree on the first rows, to {agreement.max_error:.0e}")
+    cut = "" if agreement.is_whole else f", in a {_dashed(agreement.sizes)} part of the network"
+    tell(f"the scalar and NumPy paths agree on the first rows{cut}, to {agreement.max_error:.0e}")
 
     epochs = given["epochs"] or run.default_epochs(batch_size)
     with Progress("epoch") as progress:
@@ -156,3 +158,7 @@ def predict(model: str, data: str, output: str | None, **reading: bool) -> None:
     else:
         for piece in pieces:
             click.echo(piece, nl=False)  # as bytes, so data stays UTF-8 whatever the terminal is
+
+
+def _dashed(sizes: Sequence[int]) -> str:
+    return "-".join(map(str, sizes))

@@ -116,3 +116,11 @@ def test_scores_and_predictions_are_the_same_in_small_pieces(stepgrad, monkeypat
 def test_the_model_and_the_plot_cannot_share_a_name(stepgrad, workdir):
     assert "two outputs" in stepgrad(*TRAIN, "-o", "a.png", "--plot", "./a.png", status=2).stderr
     assert not (workdir / "a.png").exists()
+
+
+def test_a_network_too_large_for_values_trains_and_is_checked_in_part(stepgrad, monkeypatch):
+    monkeypatch.setattr("nn.scalar.network.MOST_PARAMETERS", 1000)
+    monkeypatch.setattr("nn.check.crosscheck.MOST_PARAMETERS", 500)
+    result = stepgrad(*TRAIN, "--hidden", "50,50", "--epochs", "1", "-o", "m")
+    assert "part of the network" in result.stderr
+    assert nn.load("m").sizes == [4, 50, 50, 3]
