@@ -28,6 +28,8 @@ class Test(NamedTuple):
 
 def note_test(node: Any, how: How | None = None) -> None:
     """Mark a node, and what it was made from, as tested by the user's line that is now running."""
+    if _is_full(node, node._data):  # as in sorting, which compares each node many times
+        return
     test = _running_test(how)
     if node._prev and test.how in ("operator", "truth"):
         if look_at(node):
@@ -35,15 +37,18 @@ def note_test(node: Any, how: How | None = None) -> None:
         if not hasattr(node, "_tests"):
             node._look = test
     alone = (test,)
-    waiting = [(node, node._data)]
-    for source, number in waiting:
-        if not source._prev:
-            _mark_leaf(source, number, test)
-        elif not (tests := getattr(source, "_tests", ())):
-            source._tests = alone
-            waiting += zip(source._prev, source._floats[1:])
-        elif len(tests) < _MOST_MARKS and tests[0] is not test:
-            source._tests = tests + alone
+    waiting, numbers = [node], {node: node._data}  # each node's float in the tested graph
+    for marked in waiting:
+        if not marked._prev:
+            _mark_leaf(marked, numbers[marked], test)
+        elif tests := getattr(marked, "_tests", ()):
+            marked._tests = (tests + alone)[:_MOST_MARKS]
+        else:
+            marked._tests = alone
+            for k, source in enumerate(marked._prev, 1):
+                if source not in numbers:
+                    numbers[source] = marked._floats[k]
+                    waiting.append(source)
 
 
 def look_at(node: Any) -> Test | None:
@@ -74,14 +79,19 @@ def begin_stage(leaf: Any) -> None:
     leaf._data = leaf._data * 1.0
 
 
+def _is_full(node: Any, number: float) -> bool:
+    if node._prev:
+        return len(getattr(node, "_tests", ())) == _MOST_MARKS
+    count = 0
+    for _, held in getattr(node, "_marks", ()):
+        count += held is number
+    return count == _MOST_MARKS
+
+
 def _mark_leaf(leaf: Any, number: float, test: Test) -> None:
-    marks = getattr(leaf, "_marks", ())
-    alike = 0
-    for earlier, held in marks:
-        if earlier is test:
-            return
-        alike += held is number
-    if alike < _MOST_MARKS:
+    """Marks of other stages are dropped, but never those of the present one."""
+    if not _is_full(leaf, number):
+        marks = getattr(leaf, "_marks", ())
         kept = [mark for mark in marks if mark[1] is number or mark[1] is leaf._data]
         leaf._marks = (*kept, (test, number))
 

@@ -101,5 +101,6 @@ def stages_of(tape: Tape, nodes: list[int], varies: Sequence[bool]) -> list[Stag
 
 def _numpy_pays(op: Op, arity: int, count: int) -> bool:
     """Compare rough times in microseconds: NumPy's go by its calls, and Python's by the nodes."""
-    lines = len(rule_of(op, arity).lines)
-    return 10 + 3 * lines < count * (0.7 + 0.2 * arity + 0.3 * lines)
+    few = min(arity, 4)  # a rule for thousands of operands is slow to write, and only longer
+    calls = sum(isinstance(line, tuple) for line in rule_of(op, few).lines) * arity / few
+    return 10 + 4 * calls < count * (0.7 + 0.2 * arity + 0.4 * calls)
