@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 
 import nn
-from autograd import Op, Value, relu, trace
-from autograd.arrays import array
+from autograd import Op, Value, array, descend, relu, trace
 from autograd.formula.program import parse
-from autograd.tracing.descent import descend
 from autograd.tracing.learned import learned_in
 
 X = np.random.default_rng(0).normal(size=(20, 2))

@@ -7,9 +7,7 @@ import weakref
 import numpy as np
 import pytest
 
-from autograd import Op, Value, grad, maximum, relu, softplus, trace, why
-from autograd.arrays import array
-from autograd.tracing.descent import descend
+from autograd import Op, Value, array, descend, grad, maximum, relu, softplus, trace, why
 from autograd.tracing.tape.flat import tape_of
 from autograd.tracing.tape.obstacles import Obstacle, frozen, obstacle
 
