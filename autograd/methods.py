@@ -81,3 +81,9 @@ class Methods:
         return self._unary(ops.acos)
 
     arctan = atan
+
+    def sum(self, *axis: object, **options: object) -> Self:
+        """`x @ x` is a Value where NumPy gives a scalar, and NumPy's scalars have these methods."""
+        return self
+
+    mean = squeeze = item = sum

@@ -252,3 +252,9 @@ print(tracemalloc.get_traced_memory()[0] / len(nodes))
 """
     root = Path(__file__).parents[2]
     assert 100 < float(subprocess.check_output([sys.executable, "-c", script], cwd=root)) <= 260
+
+
+def test_a_value_reduces_to_itself_as_a_numpy_scalar_does():
+    x = Value(3)
+    results = x.sum(), x.mean(axis=None), x.squeeze(), x.item(), np.sum(x), np.mean(x)
+    assert all(result is x for result in results)
