@@ -1,7 +1,9 @@
 """The graphs behind --net and --model."""
 
+import os
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +11,20 @@ import nn
 from autograd import Value
 from autograd.formula.reader import parse_setting
 from autograd.formula.shapes import shape_of, written
-from autograd.wording.text import counted, quoted, suggestion
+from autograd.place import Place
+from autograd.wording.text import counted, number, quoted, suggestion
 from nn.architecture import checked_sizes, count_parameters
 from nn.data.dataset import read_sample
 from nn.schema import Schema
 from nn.vector.losses import LOSSES
 
 MOST_PRODUCTS = 500_000  # parameters times samples
+
+
+class Built(NamedTuple):
+    root: Value
+    about: str  # a sentence or two on what the network is
+    meanings: dict[str, str]  # what an input or an output stands for, by its node's name
 
 
 def seeded(
@@ -28,7 +37,7 @@ def seeded(
     batch_size: int,
     seed: int,
     expand: bool,
-) -> Value:
+) -> Built:
     if len(net) < 2:
         raise ValueError("--net needs the input's size and at least one layer's, as in --net 2,1")
     samples = _count_samples(net, x, y, batch_size)
@@ -38,7 +47,8 @@ def seeded(
     generator = np.random.default_rng([seed, 1])  # not the stream that drew the weights
     X = generator.uniform(-1, 1, (samples, net[0])).round(2)
     Y = generator.integers(net[-1], size=(samples, 1)) == np.arange(net[-1])
-    return nn.loss(_with_settings(model, settings, seed), list(x) or X, list(y) or Y, loss)
+    root = nn.loss(_with_settings(model, settings, seed), list(x) or X, list(y) or Y, loss)
+    return Built(root, f"A seeded {'-'.join(map(str, net))} network. The loss is {loss}.", {})
 
 
 def _count_samples(
@@ -79,13 +89,29 @@ def trained(
     row: int,
     decimal_comma: bool,
     expand: bool,
-) -> Value:
+) -> Built:
     if data is None:
         raise ValueError("--model needs --data, the table to take a sample from")
     net, schema = load_with_schema(model)
     _check_size(net.sizes, 1)
     x, y = read_sample(data, schema, row, decimal_comma=decimal_comma)
-    return nn.loss(_with_settings(net.to_scalar(fused=not expand), settings), [x], [y], schema.loss)
+    root = nn.loss(_with_settings(net.to_scalar(fused=not expand), settings), [x], [y], schema.loss)
+    meanings = {
+        Place("a", layer, neuron).typed(): meaning
+        for layer, names in [(1, schema.features), (len(net.sizes), schema.classes)]
+        for neuron, meaning in enumerate(names or [schema.target], 1)
+    }
+    return Built(root, f"Row {row} of {os.path.basename(data)}: {_about(schema, y)}", meanings)
+
+
+def _about(schema: Schema, y: float) -> str:
+    if schema.classes:
+        target = schema.classes[int(y)]
+    else:
+        target = number(y * schema.target_scale + schema.target_shift, 6)
+    is_scaled = any(schema.shift) or set(schema.scale) != {1}
+    scaling = " The inputs are scaled, as they were in training." * is_scaled
+    return f"{schema.target} is {target}. The loss is {schema.loss}.{scaling}"
 
 
 def load_with_schema(path: str) -> tuple[nn.VectorMLP, Schema]:
@@ -117,6 +143,6 @@ def _with_settings(model: nn.MLP, settings: Sequence[str], seed: int = 0) -> nn.
         rows = parameters[name]
         if (shape := (len(rows), len(rows[0]))) != shape_of(quantity):
             raise ValueError(f"{name} is a {written(shape)}, got a {written(shape_of(quantity))}")
-        for parameter, number in zip(chain(*rows), np.ravel(quantity)):
-            parameter.data = number
+        for parameter, entry in zip(chain(*rows), np.ravel(quantity)):
+            parameter.data = entry
     return model

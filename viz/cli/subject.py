@@ -4,8 +4,8 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import click
@@ -92,6 +92,8 @@ class Subject:
     program: Program | None  # None for a network
     seed: int
     _build: Callable[[], tuple[Value, Scope]]
+    about: str = ""  # of a network: what it is, and which sample it is given
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of its inputs and outputs
 
     @functools.cached_property
     def _graph(self) -> tuple[Value, Scope]:
@@ -182,6 +184,6 @@ def _subject(words: Sequence[str], chosen: dict[str, Any], needs_values: bool) -
         return Subject(program, chosen["seed"], program.graph)
     from viz.cli import networks  # only now, so that a formula does not wait for nn
 
-    build: Callable[..., Value] = networks.seeded if chosen["net"] else networks.trained
-    root = build(words, **{name: chosen[name] for name in allowed})
-    return Subject(None, chosen["seed"], lambda: (root, {}))
+    build: Callable[..., networks.Built] = networks.seeded if chosen["net"] else networks.trained
+    root, about, meanings = build(words, **{name: chosen[name] for name in allowed})
+    return Subject(None, chosen["seed"], lambda: (root, {}), about, meanings)
