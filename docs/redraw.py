@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import viz
-from autograd import why
+from autograd import from_text, why
 
 PICTURES = Path(__file__).resolve().parent / "pictures"
 EXAMPLES = PICTURES.parents[1] / "examples"
@@ -21,6 +21,8 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     cost = runpy.run_path(EXAMPLES / "05_network.py")["C"]
     viz.draw(cost, open="a3_2").save("opened.svg")
     viz.draw(cost, paths=why(cost, "w2_1_1", top=1)).save("why.svg")
+    viz.draw(from_text((EXAMPLES / "layer.txt").read_text("utf-8"))).save("textbook.svg")
+    viz.draw(from_text("v = x^2; L = 3*x + v", x=1), step=2).save("step.svg")
 
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -30,6 +32,9 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         page.screenshot(path="page.png", animations="disabled")
 
     Path("sigmoid.svg").rename("layers.svg")
-    svgs = [f"{name}.svg" for name in ("neuron", "network", "opened", "why", "layers")]
+    svgs = [
+        f"{name}.svg"
+        for name in ("neuron", "network", "opened", "why", "layers", "textbook", "step")
+    ]
     for name in [*svgs, "page.png", "moons.png"]:
         shutil.copy(name, PICTURES)

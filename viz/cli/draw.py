@@ -1,14 +1,14 @@
 """`stepgrad draw`: the graph as a picture."""
 
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import click
 
-import viz
 from autograd.wording.text import counted, quoted
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
-from viz.output import check_outputs
+from viz.output import check_outputs, checked_format
 from viz.terminal.streams import tell, wrote
 
 
@@ -41,16 +41,20 @@ def _step(ctx: click.Context, param: click.Parameter, text: str | None) -> int |
 @options.sample
 def draw(subject: Subject, output: str, view: str, step: Any, **given: Any) -> None:
     """Draw the graph, with its values and gradients."""
-    from viz.diagram import slides  # Graphviz is slow to load, and other commands do without it
+    # Graphviz is slow to load, and other commands do without it.
+    from viz.diagram import drawing, slides
 
-    trace = subject.trace
+    file_format, trace = checked_format(output, drawing.FORMATS), subject.trace
     choices = {name: choice for name, choice in given.items() if choice is not None}
+    best = None
     if view == "auto" and not choices and step in (None, "all"):
-        best = slides.for_a_slide(trace, in_frames=step == "all")
-        view = best.view
-        tell(f"{view} view: its text is {best.text_on_a_slide:.1f} pt on a 16:9 slide")
+        # DOT text can be had where Graphviz is missing or too slow, in the view of viz.draw.
+        with suppress(OSError) if file_format == "dot" else nullcontext():
+            best = slides.for_a_slide(trace, in_frames=step == "all")
+            view = best.view
+            tell(f"{view} view: its text is {best.text_on_a_slide:.1f} pt on a 16:9 slide")
     if step != "all":
-        viz.draw(trace, view, step=step, **choices).save(output)
+        (best or drawing.draw(trace, view, step=step, **choices)).save(output)
         wrote(output)
         return
     frames = slides.frames(trace, view, **choices)

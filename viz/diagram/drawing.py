@@ -1,37 +1,34 @@
-"""Choosing a view of a graph, and saving it."""
+"""Drawing a graph in one of the views, and saving the picture."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from autograd import Trace, Value
 from autograd.tracing.passes import as_trace
 from autograd.tracing.paths import Why
-from autograd.tracing.textbook.quantities import has_matrices
 from nn.atomic import PathLike, write_atomically
 from nn.scalar.network import Network
 from nn.structure import Pass, chosen, passes, sample_of
 from nn.textbook import textbook_of
 from nn.vector.network import VectorMLP
+from viz.diagram.choices import Choices, chosen_view
 from viz.diagram.digraph import Digraph
 from viz.diagram.dot import digraph
 from viz.diagram.render import render
 from viz.diagram.subjects import without_gradients
-from viz.diagram.views.columns import MOST_ROWS
 from viz.diagram.views.layer import layer_view
 from viz.diagram.views.moment import Moment, Showing, moment, with_paths
 from viz.diagram.views.neuron import neuron_view
-from viz.diagram.views.remarks import dead_layer_captions
+from viz.diagram.views.remarks import remarks
 from viz.diagram.views.scalar import scalar_view
 from viz.diagram.views.scene import SLIDE, Scene
-from viz.diagram.views.targets import comparison, shortcut
 from viz.diagram.views.textbook import textbook_moment, textbook_view
 from viz.output import checked_format
 
-VIEWS = ["auto", "scalar", "neuron", "layer", "textbook"]
 FORMATS = ["svg", "png", "pdf", "dot"]
-READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,32 +86,13 @@ def draw(
     edges: in the neuron view, whether lines show "weights" or their "gradients".
     blank: show the graph and its inputs, and nothing that was computed, for a worksheet.
     """
-    if view not in VIEWS:
-        raise ValueError(f"unknown view {view!r}: choose from {', '.join(VIEWS)}")
-    if edges not in ("weights", "gradients"):
-        raise ValueError(f'edges show "weights" or "gradients", not {edges!r}')
-    if blank and (step is not None or paths is not None):
-        raise ValueError("a blank picture shows no step and no paths")
-    now = without_gradients(root)
-    if now and (blank or step is not None or paths or edges != "weights" or view == "textbook"):
-        raise ValueError(
-            "a model or a list of outputs has no gradients to show: draw one Value, such as a loss"
-        )
-    now = now or Moment(as_trace(root), showing=Showing.BLANKS)  # type: ignore[arg-type]
-    trace, samples = now.trace, passes(now.trace)
-    needs = {"scalar": around is not None, "neuron": open is not None or edges != "weights"}
-    if view == "auto":
-        is_lit = bool(step or (isinstance(paths, Why) and paths.paths))
-        needed = (name for name in needs if needs[name])
-        view = next(needed, None) or _usual_view(now, samples, is_lit, sample)
-    if any(needed and view != name for name, needed in needs.items()):
-        raise ValueError("around belongs to the scalar view; open and edges to the neuron view")
-    if view == "textbook" and sample is not None:
-        raise ValueError("the textbook view shows all samples, one in each column")
-
-    book = textbook_of(trace) if view == "textbook" else None
-    if now.has_backward_pass and not blank:
-        now = textbook_moment(book, step) if book else moment(trace, step)
+    choices = Choices(step, paths, around, sample, open, edges, blank)
+    now = _subject(root, view, choices)
+    samples = passes(now.trace)
+    view = chosen_view(view, now, samples, choices)
+    book = textbook_of(now.trace) if view == "textbook" else None
+    if now.showing is Showing.GRADIENTS:
+        now = textbook_moment(book, step) if book else moment(now.trace, step)
         now = now if paths is None else with_paths(now, paths)
 
     shown = list(samples.values()) if sample is None else [samples[chosen(samples, sample)]]
@@ -126,14 +104,13 @@ def draw(
     elif view == "neuron":
         scene = sample_view(now, samples, sample, edges, open)
     else:
-        chosen(samples, sample)
         scene = layer_view(now, shown)
         if len(shown) < len(samples):
             scene.caption(
                 f"δ is that of sample {sample} of {len(samples)}; the rest covers the batch"
             )
-    if shown:
-        _add_remarks(scene, now, view, shown)
+    for remark in remarks(now, view, shown):
+        scene.caption(remark)
     return Diagram(view, digraph(scene, now).source)
 
 
@@ -168,23 +145,15 @@ def sample_view(
     return scene
 
 
-def _add_remarks(scene: Scene, now: Moment, view: str, shown: list[Pass]) -> None:
-    if now.may_remark and view != "textbook" and (rule := shortcut(now, shown)):
-        scene.caption(rule)
-        if view == "scalar":  # where no node stands for p
-            scene.caption(";   ".join(line.text for line in comparison(now, shown)[1:]))
-    for caption in dead_layer_captions(now, shown):
-        scene.caption(caption)
-
-
-def _usual_view(now: Moment, samples: dict[int, Pass], is_lit: bool, sample: int | None) -> str:
-    if now.has_backward_pass and sample is None and has_matrices(now.trace):
-        return "textbook"
-    if now.showing is Showing.PARAMETERS:
-        return "neuron"
-    if not samples or len(now.trace.records) <= READABLE_NODES:
-        return "scalar"
-    layers = next(iter(samples.values()))
-    widest = max(len(layers[0][0].sources), *map(len, layers))
-    fits = widest <= MOST_ROWS and len(layers) <= READABLE_LAYERS
-    return "neuron" if fits or is_lit else "layer"
+def _subject(root: Any, view: str, choices: Choices) -> Moment:
+    """The trace to draw and what of it is shown, with no gradients filled in yet."""
+    now = without_gradients(root)
+    if now is None:
+        return Moment(
+            as_trace(root), showing=Showing.BLANKS if choices.blank else Showing.GRADIENTS
+        )
+    if choices.need_gradients or view == "textbook":
+        raise ValueError(
+            "a model or a list of outputs has no gradients to show: draw one Value, such as a loss"
+        )
+    return now

@@ -12,16 +12,19 @@ from viz.diagram.views.scalar import fits_whole
 
 READABLE = 12  # points
 MOST_FRAMES = 1000
+MOST_STEPS_IN_SYMBOLS = 500  # the rules of a longer scalar pass are slow to write, and fit no slide
 
 
 def for_a_slide(trace: Trace, in_frames: bool = False) -> Diagram:
     """The most detailed view whose text is readable on a slide, or else the one nearest to it."""
+    whole = ["scalar"] if fits_whole(trace.records) else []
+    named = ["textbook"] if len(trace.steps) <= MOST_STEPS_IN_SYMBOLS else []
     if has_matrices(trace):
         views = ["textbook"]
     elif passes(trace):
-        views = ["scalar"] * fits_whole(trace.records) + ["neuron", "textbook", "layer"]
-    else:  # a part of the scalar graph tells less than the textbook view of all of it
-        views = ["scalar", "textbook"] if fits_whole(trace.records) else ["textbook", "scalar"]
+        views = [*whole, "neuron", *named, "layer"]
+    else:  # the textbook view of all of a graph tells more than the scalar view of a part
+        views = [*whole, *named] if whole else [*named, "scalar"]
     tried = []
     for view in views:
         tried.append(draw(trace, view, step=0 if in_frames else None))

@@ -8,11 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 import viz
-from autograd import Value, trace
-from autograd.formula.program import from_text
+from autograd import Value, from_text, trace
 from nn import MLP, loss
 from viz.cli import stepgrad
-from viz.diagram import slides
+from viz.diagram import render, slides
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TIED = "W = [[1, 2], [3, 4]]; x = [1, -1]; h = tanh(W @ x); y = W @ h; L = sum(y^2)"
@@ -124,3 +123,9 @@ def test_where_no_view_is_readable_it_takes_the_one_with_the_largest_text():
 def test_an_option_that_belongs_to_a_view_keeps_the_usual_choice(option, workdir):
     assert run(EXAMPLES / "mazur.txt", *option, "-o", "g.dot").output == "wrote g.dot\n"
     assert "the local derivative" in (workdir / "g.dot").read_text("utf-8")
+
+
+def test_dot_text_is_written_though_no_layout_can_be_measured(workdir, monkeypatch):
+    monkeypatch.setattr(render, "TIME_LIMIT", 0.001)
+    assert run(EXAMPLES / "neuron.txt", "-o", "g.dot").output == "wrote g.dot\n"
+    assert "draw only the part" in run(EXAMPLES / "neuron.txt").output

@@ -124,6 +124,12 @@ def with_paths(now: Moment, paths: Why) -> Moment:
     )
 
 
+def with_steps(now: Moment, steps: Sequence[Step]) -> Moment:
+    """With these steps' nodes and edges lit."""
+    hops = frozenset((step.node, edge.operand) for step in steps for edge in step.edges)
+    return replace(now, lit_nodes=frozenset(step.node for step in steps), lit_hops=hops)
+
+
 def _after(now: Moment, position: int) -> Moment:
     steps = now.trace.steps
     totals: dict[Value, list[float]] = defaultdict(list)
@@ -132,11 +138,9 @@ def _after(now: Moment, position: int) -> Moment:
     current = [steps[position - 1]] if position else []
     heading = f"after step {position} of {len(steps)}"
     return replace(
-        now,
-        lit_nodes=frozenset(step.node for step in current),
-        lit_hops=frozenset((step.node, edge.operand) for step in current for edge in step.edges),
+        with_steps(now, current),
         step=position,
-        working=_working(heading, current[0]) if current else [heading],
+        working=_working(now, heading, current[0]) if current else [heading],
         waiting=frozenset(step.node for step in steps[position:]),
         unfinished=frozenset(edge.input for step in steps[position:] for edge in step.edges),
         rooms={node: room_for(running) for node, running in totals.items()},
@@ -149,9 +153,10 @@ def room_for(running: Sequence[float], says_so_far: bool = True) -> str:
     return max([last, *(text + SO_FAR * says_so_far for text in partial)], key=text_width)
 
 
-def _working(heading: str, step: Step) -> list[str]:
+def _working(now: Moment, heading: str, step: Step) -> list[str]:
     told = explain(step)
-    rows = [first_that_fits(f"{heading}:   {told.definition}", heading)]
+    in_short = f"{now.name(step.node)} = … = {number(now.trace.records[step.node].data)}"
+    rows = [first_that_fits(*(f"{heading}:   {text}" for text in (told.definition, in_short)))]
     for line in told.lines:
         start, end = f"{line.target} += ", line.contribution
         end += f",   total {line.total}" if line.total else ""

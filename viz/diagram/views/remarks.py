@@ -3,10 +3,22 @@
 from autograd.wording.text import listed
 from nn.structure import Pass, dead_layers
 from viz.diagram.views.moment import Moment
+from viz.diagram.views.targets import comparison, shortcut
 
 
-def dead_layer_captions(moment: Moment, samples: list[Pass]) -> list[str]:
-    dead = dead_layers(moment.trace, samples) if moment.may_remark else {}
+def remarks(moment: Moment, view: str, samples: list[Pass]) -> list[str]:
+    if not samples or not moment.may_remark:
+        return []
+    found = []
+    if view != "textbook" and (rule := shortcut(moment, samples)):  # which has it in a box
+        found.append(rule)
+        if view == "scalar":  # where no node stands for p
+            found.append(";   ".join(line.text for line in comparison(moment, samples)[1:]))
+    return found + _on_dead_layers(moment, samples)
+
+
+def _on_dead_layers(moment: Moment, samples: list[Pass]) -> list[str]:
+    dead = dead_layers(moment.trace, samples)
     captions = []
     for activation, cause in ("relu", "every ReLU is closed"), ("step", "a step function is flat"):
         if numbers := [layer for layer in dead if dead[layer] == activation]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from autograd import Trace, Value, ops
 from autograd.algebra.terms import Call, Symbol
+from autograd.arrays.origin import origin_of
 from autograd.tracing.records import definition
 from autograd.value import inputs_of
 from autograd.wording.notation import UNICODE
@@ -78,9 +79,12 @@ def _made(moment: Moment, node: Value) -> str:
     if _is_shift(moment, record.inputs[-1]):
         return UNICODE.write(Call(ops.sub, (records[record.inputs[0]].term, SHIFT)))
     made = UNICODE.write(definition(record, records))
-    if len(made) > 16 and record.op is ops.weighted_sum:
-        return "Σ w·x" + " + b" * (len(record.inputs) % 2)
-    return shortened(made)
+    if len(made) <= 16 or record.op is not ops.weighted_sum:
+        return shortened(made)
+    if origin_of(node):  # an entry of a matrix product, whose factors need not be weights
+        first = (records[record.inputs[i]].term for i in (0, len(record.inputs) // 2))
+        return shortened(UNICODE.write(ops.mul(*first))) + " + …" * (len(record.inputs) > 2)
+    return "Σ w·x" + " + b" * (len(record.inputs) % 2)
 
 
 def _is_shift(moment: Moment, node: Value) -> bool:

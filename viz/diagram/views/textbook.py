@@ -10,7 +10,7 @@ from autograd.tracing.textbook.book import Book, QuantityStep
 from autograd.tracing.textbook.explain import in_numbers, tell
 from autograd.tracing.textbook.quantities import Quantity
 from nn.structure import Hop
-from viz.diagram.views.moment import Moment, Showing, first_that_fits, fitted, room_for
+from viz.diagram.views.moment import Moment, Showing, first_that_fits, fitted, room_for, with_steps
 from viz.diagram.views.quantity import Received, colour_entries, quantity_box
 from viz.diagram.views.scene import SLIDE, Flow, Link, Scene, sign_key
 
@@ -75,9 +75,7 @@ def textbook_moment(book: Book, position: int | None) -> Moment:
     covered = book.steps[position - 1].covered if position else ()
     heading = f"after step {position} of {len(book.steps)}"
     return replace(
-        now,
-        lit_nodes=frozenset(scalar.node for scalar in covered),
-        lit_hops=frozenset((s.node, edge.operand) for s in covered for edge in s.edges),
+        with_steps(now, covered),
         step=position,
         working=_working(heading, book, book.steps[position - 1]) if position else [heading],
         unfinished=frozenset(node for source in later for node in source.entries),

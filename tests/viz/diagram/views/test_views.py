@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import viz
-from autograd import Op, Value, array, trace, why
-from autograd.formula.program import from_text
+from autograd import Op, Value, array, from_text, trace, why
 from nn import MLP, VectorMLP, loss
 from nn.textbook import textbook_of
 from viz import palette
@@ -86,7 +85,9 @@ def test_labels_stay_text_in_the_textbook_view(odd_labels):
 
 
 def test_the_scalar_view_names_the_entries_of_a_matrix():
-    assert box(viz.draw(from_text(LINEAR), "scalar"), "W[1,2]") == ["W[1,2]", "value 2", "grad -10"]
+    diagram = viz.draw(from_text(LINEAR), "scalar")
+    assert box(diagram, "W[1,2]") == ["W[1,2]", "value 2", "grad -10"]
+    assert box(diagram, "y[2]") == ["y[2] = W[2,1]·x[1] + …", "value 11", "grad 22"]
 
 
 def test_softmax_is_shown_with_its_probabilities_and_targets():
