@@ -9,7 +9,7 @@ from typing import Any
 
 from autograd import ops
 from autograd.algebra.terms import Shape
-from autograd.arrays import Array, array, label
+from autograd.arrays import Array, array, name_array
 from autograd.formula.code import Code, Statement, evaluate, names_in
 from autograd.formula.operations import Operation, Quantity, is_matrix
 from autograd.formula.reader import Input, Reader, given_input, parse_setting
@@ -133,10 +133,10 @@ def _as_values(x: Quantity) -> Quantity:
 
 
 def _name(x: Quantity, name: str) -> Quantity:
-    if isinstance(x, Value) and x.place is None:
+    if isinstance(x, Array):
+        name_array(x.origin, name)
+    elif isinstance(x, Value):
         x.label = x.label or name
-    elif isinstance(x, (Value, Array)):
-        label({name: x})
     return x
 
 

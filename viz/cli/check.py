@@ -5,11 +5,11 @@ import sys
 import click
 
 from viz.cli import options
-from viz.cli.subject import PROGRAM_HELP, read_program
+from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
 
 
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
-@click.argument("words", nargs=-1, metavar="PROGRAM [NAME=VALUE]...")
+@takes_subject
 @click.option(
     "--claim",
     "claims",
@@ -19,14 +19,14 @@ from viz.cli.subject import PROGRAM_HELP, read_program
     help='A gradient, such as "w = 2*(a - y)*x". May be repeated.',
 )
 @click.option("--tolerance", default=1e-8, help="As a fraction of the gradient's size.")
-@options.seed
-def check(words: list[str], claims: list[str], tolerance: float, seed: int) -> None:
+def check(subject: Subject, claims: list[str], tolerance: float) -> None:
     """Test a gradient that was derived by hand.
 
     The exit status is 0 only if every claim is correct.
     """
     from autograd.check.claims.single import check_claims  # the other commands need not wait for it
 
-    report = check_claims(read_program(words), claims, tolerance, seed)
+    assert subject.program
+    report = check_claims(subject.program, claims, tolerance, subject.seed)
     print(report)
     sys.exit(0 if report else 1)

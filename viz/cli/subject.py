@@ -91,6 +91,7 @@ class Subject:
 
     program: Program | None  # None for a network
     seed: int
+    with_seed: Callable[[int], "Subject"]  # the same, with other random numbers
     _build: Callable[[], tuple[Value, Scope]]
     about: str = ""  # of a network: what it is, and which sample it is given
     meanings: Mapping[str, str] = field(default_factory=dict)  # of its inputs and outputs
@@ -155,15 +156,15 @@ def read_text(path: str) -> str:
         return decoded(file.read(most), path)
 
 
-def read_program(words: Sequence[str], seed: int = 0, needs_values: bool = True) -> Program:
+def _program_text(words: Sequence[str]) -> str:
     if not words:
         raise click.UsageError('give a program, such as "y = x^2" x=3')
-    text, *settings = words
+    text = words[0]
     if text == "-" or (os.path.exists(text) and not os.path.isdir(text)):
-        text = read_text(text)
-    elif _FILE_NAME.fullmatch(text[:500]):
+        return read_text(text)
+    if _FILE_NAME.fullmatch(text[:500]):
         raise FileNotFoundError(f"there is no file {text}")
-    return parse(text.removeprefix(" "), settings, seed=seed, needs_values=needs_values)
+    return text.removeprefix(" ")
 
 
 def _subject(words: Sequence[str], chosen: dict[str, Any], needs_values: bool) -> Subject:
@@ -179,11 +180,19 @@ def _subject(words: Sequence[str], chosen: dict[str, Any], needs_values: bool) -
                 if clash
                 else f"{option.opts[0]} goes with {owner}"
             )
-    if allowed is _OF_PROGRAM:
-        program = read_program(words, chosen["seed"], needs_values)
-        return Subject(program, chosen["seed"], program.graph)
-    from viz.cli import networks  # only now, so that a formula does not wait for nn
+    text = _program_text(words) if allowed is _OF_PROGRAM else None
 
-    build: Callable[..., networks.Built] = networks.seeded if chosen["net"] else networks.trained
-    root, about, meanings = build(words, **{name: chosen[name] for name in allowed})
-    return Subject(None, chosen["seed"], lambda: (root, {}), about, meanings)
+    def with_seed(seed: int) -> Subject:
+        if text is not None:
+            program = parse(text, words[1:], seed=seed, needs_values=needs_values)
+            return Subject(program, seed, with_seed, program.graph)
+        from viz.cli import networks  # only now, so that a formula does not wait for nn
+
+        build: Callable[..., networks.Built] = (
+            networks.seeded if chosen["net"] else networks.trained
+        )
+        given = chosen | {"seed": seed}
+        root, about, meanings = build(words, **{name: given[name] for name in allowed})
+        return Subject(None, seed, with_seed, lambda: (root, {}), about, meanings)
+
+    return with_seed(chosen["seed"])
