@@ -1,0 +1,1 @@
+"""Marking numbers that were worked by hand. Start at `marking.py`."""

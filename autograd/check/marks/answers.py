@@ -1,0 +1,54 @@
+"""Cutting an answer file into answers: each is a chain such as `dL/dw = 0.2*0.5 = 0.1`."""
+
+import re
+from typing import NamedTuple
+
+from autograd.formula.tokens import MOST_CHARACTERS, plain
+
+MOST_ANSWERS = 10_000
+
+_SIGN = re.compile(r":=|[=≈≃≅:]")
+_HEADING = re.compile(r"(?i)\s*(name|student|class|date|id)\s*:")
+_BULLET = re.compile(r"\s*(?:[-*•]|\(?\w{1,3}[.)])\s+(?=[^\d\s=])")
+_SEED = re.compile(r"(?im)^\s*#\s*seed:?\s*([0-9]{1,30})\s*$")
+
+
+class Answer(NamedTuple):
+    line: int
+    text: str
+
+    @property
+    def sides(self) -> list[str]:
+        return [side.strip() for side in _SIGN.split(self.text)]
+
+
+def read_answers(text: str) -> list[Answer]:
+    """A chain may go on in a line that starts with its sign, and a matrix row by row."""
+    if len(text) > MOST_CHARACTERS:
+        raise ValueError(f"it is longer than {MOST_CHARACTERS:,} characters, the limit")
+    answers: list[Answer] = []
+    for number, typed in enumerate(re.split(r"\r\n|[\r\n\u2028\u2029]", text), 1):
+        line = plain(typed).partition("#")[0].strip()
+        if not line or _HEADING.match(line):
+            continue
+        if answers and _goes_on(answers[-1].text, line):
+            answers[-1] = answers[-1]._replace(text=f"{answers[-1].text}\n{line}")
+        else:
+            bullet = _BULLET.match(line)
+            answers.append(Answer(number, line[bullet.end() :] if bullet else line))
+        if len(answers) > MOST_ANSWERS or answers[-1].text.count("\n") > MOST_ANSWERS:
+            raise ValueError(f"it has more than {MOST_ANSWERS:,} answers, the limit")
+    return answers
+
+
+def seed_in(text: str) -> int | None:
+    """The seed that a worksheet was made with."""
+    found = _SEED.search(text.replace("\r", "\n"))
+    return int(found[1]) if found else None
+
+
+def _goes_on(before: str, line: str) -> bool:
+    if _SIGN.search(line):
+        return bool(_SIGN.match(line))
+    is_open = before.count("[") > before.count("]")
+    return is_open or (line.startswith("[") and before.endswith(("=", "≈", "]", "],")))
