@@ -43,7 +43,7 @@ from autograd.value import Value
 
 if TYPE_CHECKING:
     from autograd.check.report import Report
-    from autograd.check.verdict import assert_gradient, check_gradient
+    from autograd.check.verdict import assert_gradient, check_gradient, check_layer
 
 __all__ = [
     "Array",
@@ -58,6 +58,7 @@ __all__ = [
     "assert_gradient",
     "atan",
     "check_gradient",
+    "check_layer",
     "cos",
     "cosh",
     "derive",

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from autograd import ops
 from autograd.algebra.terms import PI, MatrixOp, Symbol
@@ -55,8 +57,8 @@ def _name(symbol: Symbol) -> str:
     return rf"\mathit{{{escaped(symbol.name)}}}"
 
 
-def _number(x: float) -> str:
-    mantissa, _, exponent = text.number(x).partition("e")
+def _number(x: float, digits: int = 4) -> str:
+    mantissa, _, exponent = text.number(x, digits).partition("e")
     if exponent:
         return rf"{mantissa} \times 10^{{{int(exponent)}}}"
     return mantissa.replace("inf", r"\infty").replace("nan", r"\mathrm{nan}")
@@ -93,6 +95,9 @@ LATEX = Notation(
     ellipsis=r"\dots",
     over_square=None,
 )
+
+# For what is given and not computed: no digit and no entry is left out.
+EXACT_LATEX = replace(LATEX, number=partial(_number, digits=15), ellipsis=None)
 
 
 def aligned(rows: Sequence[str], environment: str) -> Iterator[str]:

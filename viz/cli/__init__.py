@@ -8,6 +8,7 @@ from viz.cli.derive import derive
 from viz.cli.descend import descend
 from viz.cli.draw import draw
 from viz.cli.endings import Commands
+from viz.cli.mark import mark
 from viz.cli.models import predict, train
 from viz.cli.step import step
 from viz.cli.why import why
@@ -16,7 +17,7 @@ from viz.terminal.streams import prepare_streams
 
 @click.group(
     cls=Commands,
-    commands=[step, draw, why, derive, check, descend, train, predict, demo],
+    commands=[step, draw, why, derive, check, mark, descend, train, predict, demo],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="stepgrad")

@@ -8,9 +8,12 @@ import numpy as np
 
 import viz
 from autograd.wording.text import listed
+from nn.atomic import write_atomically
 from nn.textbook import chosen_view, textbook_of
 from viz.cli import options
+from viz.cli.mark import answer_key
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
+from viz.documents.worksheet import Worksheet
 from viz.output import checked_format
 from viz.terminal import for_programs
 from viz.terminal.interactive import step_through
@@ -28,33 +31,50 @@ from viz.terminal.streams import tell, terminal_notation, wrote
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the pass for programs.")
 @click.option(
-    "-o", "--output", metavar="FILE", help="Write a page (.html) or a handout (.tex, .md)."
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write a page (.html), a handout (.tex, .md) or the answers (.txt).",
 )
+@click.option("--blank", is_flag=True, help="Write a worksheet, with no answers in it.")
 @options.sample
 @click.option("--learn", metavar="w,b", help="On a page: the inputs that Descend changes.")
 @click.option(
     "--lr", type=float, metavar="X", help="On a page: the rate. Alone, a network learns all it has."
 )
-def step(subject: Subject, view: str, as_json: bool, output: str | None, **page: Any) -> None:
+def step(
+    subject: Subject, view: str, as_json: bool, output: str | None, blank: bool, **page: Any
+) -> None:
     """Step through backprop.
 
     On a terminal, each key takes one step. In a pipe, the whole pass is printed.
     """
-    is_page = output and checked_format(output, ["html", "tex", "md"]) == "html"
+    format = checked_format(output, ["html", "tex", "md", "txt"]) if output else None
     for name, given in page.items():
-        if given is not None and not is_page:
-            raise click.UsageError(f"--{name} goes with -o page.html")
-    trace = subject.trace
+        if given is not None and (blank or format != "html"):
+            raise click.UsageError(f"--{name} goes with -o page.html, and not with --blank")
+    if blank and as_json:
+        raise click.UsageError("--blank has no JSON: write the sheet with -o sheet.txt")
     if output:
-        if is_page:
-            viz.stepper(trace, view=view, **page).save(output)
+        if blank or format == "txt":
+            write_atomically(output, _sheet(subject, format, view, blank).encode())
+        elif format == "html":
+            about = {"about": subject.about, "meanings": subject.meanings}
+            viz.stepper(subject.trace, view=view, **about, **page).save(output)
         else:
-            viz.handout(trace, view=view).save(output)
+            viz.handout(subject.trace, view=view).save(output)
         wrote(output)
     if as_json:
-        print(for_programs.as_json(_as_data(subject, chosen_view(trace, view))))
+        print(for_programs.as_json(_as_data(subject, chosen_view(subject.trace, view))))
+    elif blank and not output:
+        print(_sheet(subject, "txt", view, blank), end="")
     elif not output:
-        _show(subject, chosen_view(trace, view))
+        _show(subject, chosen_view(subject.trace, view))
+
+
+def _sheet(subject: Subject, format: str | None, view: str, blank: bool) -> str:
+    sheet = Worksheet(answer_key(subject), subject.seed)
+    return sheet.written(format, view) if blank and format else sheet.text(filled=not blank)
 
 
 def _show(subject: Subject, view: str) -> None:

@@ -1,4 +1,4 @@
-"""Predictions as CSV that is safe to open in a spreadsheet."""
+"""Predictions and marks as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -13,6 +13,7 @@ from nn.architecture import Array
 from nn.schema import Schema
 from nn.vector.losses import log_softmax
 from nn.vector.network import VectorMLP
+from viz.terminal.marks import Script
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but the tab and the line break
 
@@ -43,10 +44,23 @@ def predictions_csv(net: VectorMLP, schema: Schema, X: Array) -> Iterator[bytes]
         yield _csv([""] * len(header) if skip else row for row, skip in zip(rows, skipped))
 
 
+def marks_csv(scripts: Sequence[Script]) -> bytes:
+    """One row for each file, with a column for each quantity that anyone answered."""
+    subjects = list(dict.fromkeys(a.subject for s in scripts for a in s.answers if not a.detail))
+    rows: list[list[object]] = [["file", "score", "out_of", *map(_inert, subjects), "unreadable"]]
+    for script in scripts:
+        marks = {answer.subject: answer.mark for answer in script.answers}
+        lines = ", ".join(f"line {answer.line}" for answer in script.answers if answer.detail)
+        score = ["", ""] if script.error else [script.score, len(script.answers)]
+        cells = [marks.get(subject, "") for subject in subjects]
+        rows.append([_inert(script.file), *score, *cells, _inert(script.error) or lines])
+    return _csv(rows)
+
+
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+    return text.getvalue().encode(errors="replace")  # a file's name may be any bytes
 
 
 def _inert(cell: str) -> str:

@@ -30,16 +30,16 @@ class Asked(NamedTuple):
 
     of: Quantity | None
     quantity: Quantity
-    index: tuple[int, int] | None = None
+    position: tuple[int, int] | None = None
 
     @property
     def shape(self) -> Shape:
-        return SCALAR if self.index else self.quantity.symbol.shape
+        return SCALAR if self.position else self.quantity.symbol.shape
 
     @property
     def part(self) -> tuple[slice, ...]:
         """Picks these entries from the last two axes of an array."""
-        return tuple(slice(i, i + 1) for i in self.index) if self.index else (slice(None),) * 2
+        return tuple(slice(i, i + 1) for i in self.position) if self.position else (slice(None),) * 2
 
 
 class Key:
@@ -65,18 +65,18 @@ class Key:
         if leibniz := _LEIBNIZ.fullmatch(text):
             by = self._named(leibniz[2] + (leibniz[3] or ""))
             return by._replace(of=self._numerator(leibniz[1], by.quantity))
-        if not self._find(text) and (gradient := _GRADIENT.fullmatch(text)):
-            if by_name := self._find(gradient[1] or gradient[2]):
-                return by_name._replace(of=self.root)
+        gradient = None if self._find(text) else _GRADIENT.fullmatch(text)
+        if gradient and (by_name := self._find(gradient[1] or gradient[2])):
+            return by_name._replace(of=self.root)
         return self._named(text)
 
     def subject(self, asked: Asked) -> str:
         """One spelling for it."""
         name = asked.quantity.symbol.name
-        if asked.index:
+        if asked.position:
             columns = asked.quantity.symbol.shape[1]
-            node = asked.quantity.entries[asked.index[0] * columns + asked.index[1]]
-            numbers = ",".join(str(i + 1) for i in asked.index[: 1 if columns == 1 else 2])
+            node = asked.quantity.entries[asked.position[0] * columns + asked.position[1]]
+            numbers = ",".join(str(i + 1) for i in asked.position[: 1 if columns == 1 else 2])
             record = self.trace.records.get(node)
             name = record.name if record and record.place else f"{name}[{numbers}]"
         return f"d{asked.of.symbol.name}/d{name}" if asked.of else name
@@ -96,7 +96,9 @@ class Key:
         for other in reversed(dict.fromkeys([*self.quantities, quantity])):
             if other.symbol in needed:
                 found.append(other)
-                needed.update(x for x in parts(other.definition or other.symbol) if isinstance(x, Symbol))
+                needed.update(
+                    x for x in parts(other.definition or other.symbol) if isinstance(x, Symbol)
+                )
         return tuple(reversed(found))
 
     def _learn(self, symbol: Symbol, asked: Asked) -> None:
@@ -110,8 +112,10 @@ class Key:
             rows, columns = whole.quantity.symbol.shape
             first, second = int(typed[2]), int(typed[3] or 1)
             row, column = (second, first) if rows == 1 and not typed[3] else (first, second)
-            fits = 1 <= row <= rows and 1 <= column <= columns and (typed[3] or 1 in (rows, columns))
-            return whole._replace(index=(row - 1, column - 1)) if fits else None
+            fits = (
+                1 <= row <= rows and 1 <= column <= columns and (typed[3] or 1 in (rows, columns))
+            )
+            return whole._replace(position=(row - 1, column - 1)) if fits else None
         alike = {found for known, found in self._names.items() if _loosely(known) == _loosely(name)}
         return alike.pop() if len(alike) == 1 else None
 
@@ -125,7 +129,7 @@ class Key:
         if name not in self._names and name.casefold() in _USUAL_ROOTS:
             return self.root
         of = self._named(name)
-        if of.index:
+        if of.position:
             return self._entry_as_quantity(of)
         if of.shape != SCALAR and not self._goes_entry_by_entry(of.quantity, by):
             raise ValueError("this derivative is neither of a number nor entry by entry")
@@ -134,9 +138,9 @@ class Key:
     def _entry_as_quantity(self, asked: Asked) -> Quantity:
         """∂a[1]/∂z[1] is the derivative of a number, and that number needs a name."""
         whole, name = asked.quantity, self.subject(asked)
-        if name not in self._entries and asked.index:
-            node = whole.entries[asked.index[0] * whole.symbol.shape[1] + asked.index[1]]
-            self._entries[name] = Quantity(Symbol(name), (node,), entry(whole.symbol, *asked.index))
+        if name not in self._entries and asked.position:
+            node = whole.entries[asked.position[0] * whole.symbol.shape[1] + asked.position[1]]
+            self._entries[name] = Quantity(Symbol(name), (node,), entry(whole.symbol, *asked.position))
         return self._entries[name]
 
     def _goes_entry_by_entry(self, of: Quantity, by: Quantity) -> bool:

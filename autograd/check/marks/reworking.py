@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd.algebra.terms import Call, Literal, MatrixOp, Number, Term
+from autograd.algebra.terms import Call, Literal, MatrixOp, Number, Symbol, Term
 from autograd.arrays.rules import pulled_back
 from autograd.check.agreement import Array
 from autograd.check.marks.key import Key
@@ -60,12 +60,14 @@ def _logsumexp(x: Array, call: Call) -> Array:
 
 
 @lru_cache(maxsize=10_000)
-def _forms(user: Quantity, upstream: Term) -> dict[Term, list[Term | None]]:
+def _forms(user: Quantity, upstream: Term) -> dict[Symbol, list[Term | None]]:
     """The usual forms of each rule: from the result, from the operands, and the op's own."""
     definition = user.definition or user.symbol
     versions = [(definition, user.symbol), (definition, definition)]
     if isinstance(definition, Call) and isinstance(definition.op, Op) and definition.op.textbook:
-        versions.append((replace(definition, op=replace(definition.op, textbook=None)), user.symbol))
+        versions.append(
+            (replace(definition, op=replace(definition.op, textbook=None)), user.symbol)
+        )
     found = [pulled_back(*version, upstream) for version in versions]
     return {source: list(dict.fromkeys(rules[source] for rules in found)) for source in found[0]}
 
@@ -74,7 +76,7 @@ class Reworking:
     def __init__(self, key: Key, stated: Stated, digits: int) -> None:
         self.key, self.stated, self.digits = key, stated, digits
         self._rng = np.random.default_rng(0)
-        self._own: dict[Term, Array] = {}  # what the student goes on with
+        self._own: dict[Term | None, Array] = {}  # what the student goes on with
         self._values: dict[Quantity, Array] = {}
         self._derivatives = cache(self._backward)
         with np.errstate(all="ignore"):
@@ -84,7 +86,9 @@ class Reworking:
     def follows(self, of: Quantity | None, quantity: Quantity) -> tuple[Array, Array]:
         """What each way gives, and how far rounding may move that."""
         with np.errstate(all="ignore"):
-            found = self._values[quantity] if of is None else self._derivatives(of).get(quantity, 0.0)
+            found = (
+                self._values[quantity] if of is None else self._derivatives(of).get(quantity, 0.0)
+            )
             found = np.broadcast_to(found, (WAYS, REPEATS, *quantity.symbol.shape))
             return found[:, 0], 1.5 * np.nan_to_num(np.abs(found - found[:, :1])).max(axis=1)
 
@@ -95,7 +99,9 @@ class Reworking:
         if (stated := self.stated.get((None, quantity))) is not None:
             # A calculator may hold more digits than were written, but it does not mend a slip.
             fuller = np.where(np.abs(stated - found) <= 0.05 * np.abs(stated), found, stated)
-            own = np.where(np.isnan(stated), self._rounded(found), self._one_of([stated, fuller], 4))
+            own = np.where(
+                np.isnan(stated), self._rounded(found), self._one_of([stated, fuller], 4)
+            )
         elif definition:
             own = self._rounded(found)
         self._own[quantity.symbol] = own
@@ -137,8 +143,14 @@ class Reworking:
                 return np.full((1, 1), np.pi)
             case Call(op, operands) if op in FIXED_ARITY or isinstance(op, MatrixOp):
                 given = [self._evaluate(x) for x in operands]
-                given = [self._rounded(x) if isinstance(t, Call) else x for x, t in zip(given, operands)]
-                return _ON_MATRICES[op](*given, term) if isinstance(op, MatrixOp) else FIXED_ARITY[op](*given)
+                given = [
+                    self._rounded(x) if isinstance(t, Call) else x for x, t in zip(given, operands)
+                ]
+                return (
+                    _ON_MATRICES[op](*given, term)
+                    if isinstance(op, MatrixOp)
+                    else FIXED_ARITY[op](*given)
+                )
         return self._own.get(term, np.full(term.shape if term else (1, 1), np.nan))
 
     def _rounded(self, x: Any) -> Array:

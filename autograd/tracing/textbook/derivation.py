@@ -14,14 +14,12 @@ from autograd.tracing.textbook.quantities import Quantity, find_quantities
 from autograd.tracing.textbook.shortcuts import Shortcut, shortcuts
 from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
 from autograd.value import Value
-from autograd.wording.latex import LATEX, aligned
+from autograd.wording.latex import EXACT_LATEX, aligned
 from autograd.wording.notation import TYPED, Notation
 from autograd.wording.text import Readable, listed, quoted, suggestion
 
 LONGEST_FORMULA = 400  # terms
 _TOO_LONG = "a closed formula would be too long, so follow the lines"
-
-_LATEX = replace(LATEX, number=lambda x: LATEX.number(x) if float(f"{x:.4g}") == x else f"{x:.12g}")
 
 
 class Equation(NamedTuple):
@@ -54,15 +52,15 @@ class Derivation(Readable):
         """Each title with its equations in LaTeX, aligned at their signs."""
         backward = []
         for step in self.steps:
-            backward.append(_written(step, _LATEX, " &= "))
-            if shorter := self._shorter(step, _LATEX):
+            backward.append(_written(step, EXACT_LATEX, " &= "))
+            if shorter := self._shorter(step, EXACT_LATEX):
                 backward.append("&= " + r", \quad ".join(shorter))
-        results = [_written(result, _LATEX, " &= ") for result in self.results]
+        results = [_written(result, EXACT_LATEX, " &= ") for result in self.results]
         results += [
-            rf"{_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long
+            rf"{EXACT_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long
         ]
         return [
-            ("Forward pass", [_written(line, _LATEX, " &= ") for line in self.forward]),
+            ("Forward pass", [_written(line, EXACT_LATEX, " &= ") for line in self.forward]),
             ("Backward pass", backward),
             ("Gradients", results),
         ]

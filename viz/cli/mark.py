@@ -1,0 +1,105 @@
+"""`stepgrad mark`: marking numbers that were worked by hand."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from autograd import trace
+from autograd.check.marks.answers import seed_in
+from autograd.check.marks.key import Key
+from autograd.check.marks.marking import mark_answers
+from autograd.wording.text import natural, visible
+from nn.atomic import write_atomically
+from nn.textbook import quantities_of
+from viz.cli import options
+from viz.cli.subject import PROGRAM_HELP, Subject, read_text, takes_subject
+from viz.documents.spreadsheet import marks_csv
+from viz.output import checked_format
+from viz.terminal import for_programs
+from viz.terminal.marks import Script, one_student, whole_class
+from viz.terminal.streams import tell, wrote
+
+
+class _TakesManyFiles(options.TakesFormula):
+    """Lets `--answers a.txt b.txt` name two files, as a shell's `*.txt` does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for arg in args:
+            is_file = not arg.startswith("-") and ("=" not in arg or os.path.exists(arg))
+            spread += ["--answers", arg] if is_file and spread[-2:-1] == ["--answers"] else [arg]
+        return super().parse_args(ctx, spread)
+
+
+@click.command(cls=_TakesManyFiles, epilog=PROGRAM_HELP)
+@takes_subject
+@click.option(
+    "--answers",
+    required=True,
+    multiple=True,
+    metavar="FILE...",
+    help="Answer files, or a folder of .txt files.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the marks for programs.")
+@click.option("-o", "--output", metavar="FILE", help="Save the marks as .csv.")
+def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None) -> None:
+    """Mark values and gradients that were worked by hand.
+
+    An answer that follows from the student's own earlier numbers earns its point. A file with a
+    line "# seed: N" is marked with that seed, unless --seed is given.
+    """
+    if output:
+        checked_format(output, ["csv"])
+    context = click.get_current_context()
+    is_fixed = context.get_parameter_source("seed") is ParameterSource.COMMANDLINE
+
+    @cache
+    def key(seed: int | None) -> Key:
+        return answer_key(subject if is_fixed or seed is None else subject.with_seed(seed))
+
+    key(None)  # a fault of the program is no student's
+    scripts = [_marked(file, key) for name in answers for file in _files(name)]
+    if output:
+        write_atomically(output, marks_csv(scripts))
+        wrote(output)
+    if as_json:
+        print(for_programs.as_json([script.as_data() for script in scripts]))
+    else:
+        print(one_student(*scripts) if len(scripts) == 1 else whole_class(scripts))
+    errors = [script.error for script in scripts if script.error]
+    for error in errors:
+        tell(f"error: {visible(error)}")
+    sys.exit(2 if errors else 0)
+
+
+def answer_key(subject: Subject) -> Key:
+    """In names that can be typed, also where a program assigns one twice."""
+    recorded = trace(subject.program.versioned().graph()[0]) if subject.program else subject.trace
+    return Key(recorded, quantities_of(recorded))
+
+
+def _files(name: str) -> list[str]:
+    if not os.path.isdir(name):
+        return [name]
+    if found := sorted(map(str, Path(name).glob("[!.]*.[tT][xX][tT]")), key=natural):
+        return found
+    raise ValueError(f"the folder {name} has no .txt file")
+
+
+def _marked(file: str, key: Callable[[int | None], Key]) -> Script:
+    """One file that cannot be read stops no other."""
+    try:
+        text = read_text(file)
+    except OSError as error:
+        return Script(file, [], f"{file}: {error.strerror}")
+    except ValueError as error:
+        return Script(file, [], str(error))
+    try:
+        return Script(file, mark_answers(key(seed_in(text)), text))
+    except ValueError as error:
+        return Script(file, [], f"{file}: {error}")
