@@ -59,8 +59,8 @@ def step(
         if blank or format == "txt":
             write_atomically(output, _sheet(subject, format, view, blank).encode())
         elif format == "html":
-            about = {"about": subject.about, "meanings": subject.meanings}
-            viz.stepper(subject.trace, view=view, **about, **page).save(output)
+            page |= {"about": subject.about, "meanings": subject.meanings}
+            viz.stepper(subject.trace, view=view, **page).save(output)
         else:
             viz.handout(subject.trace, view=view).save(output)
         wrote(output)

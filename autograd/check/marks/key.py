@@ -39,7 +39,9 @@ class Asked(NamedTuple):
     @property
     def part(self) -> tuple[slice, ...]:
         """Picks these entries from the last two axes of an array."""
-        return tuple(slice(i, i + 1) for i in self.position) if self.position else (slice(None),) * 2
+        return (
+            tuple(slice(i, i + 1) for i in self.position) if self.position else (slice(None),) * 2
+        )
 
 
 class Key:
@@ -140,7 +142,9 @@ class Key:
         whole, name = asked.quantity, self.subject(asked)
         if name not in self._entries and asked.position:
             node = whole.entries[asked.position[0] * whole.symbol.shape[1] + asked.position[1]]
-            self._entries[name] = Quantity(Symbol(name), (node,), entry(whole.symbol, *asked.position))
+            self._entries[name] = Quantity(
+                Symbol(name), (node,), entry(whole.symbol, *asked.position)
+            )
         return self._entries[name]
 
     def _goes_entry_by_entry(self, of: Quantity, by: Quantity) -> bool:

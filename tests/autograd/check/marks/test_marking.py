@@ -10,7 +10,7 @@ from autograd.check.marks.marking import Slip, mark_answers
 from autograd.check.marks.numbers import read_matrix, read_number
 from nn.textbook import quantities_of
 
-CASES = json.loads(next((Path(__file__).parents[3] / "data").glob("*answers*")).read_text("utf-8"))
+CASES = json.loads((Path(__file__).parents[3] / "data/answers.json").read_text("utf-8"))
 # z = 1, a = 0.7311, C = 0.07233; dC/da = -0.5379, dC/dz = -0.1058, dC/dw = 0.1058
 NEURON = "w = 2; x = -1; b = 3; y = 1; z = w*x + b; a = sigmoid(z); C = (a - y)^2"
 # z = [1, 2, 3], p = [0.0900, 0.2447, 0.6652]
@@ -46,7 +46,19 @@ def test_an_answer_is_right_where_the_quiz_says_so(typed, truth, is_right):
 
 
 @pytest.mark.parametrize(
-    "left", ["∂C/∂w", "dC/dw", "d C / d w", "dL/dw", "dw", "w.grad", "∇w", "1. dC/dw", "- dC/dW", "δ = dC/dw"]
+    "left",
+    [
+        "∂C/∂w",
+        "dC/dw",
+        "d C / d w",
+        "dL/dw",
+        "dw",
+        "w.grad",
+        "∇w",
+        "1. dC/dw",
+        "- dC/dW",
+        "δ = dC/dw",
+    ],
 )
 def test_a_gradient_has_many_spellings(left):
     (answer,) = marked(f"{left} ≈ 0.106")

@@ -19,9 +19,17 @@ OPS = [
     ("({} - {})", lambda a, b: a - b, [lambda y, a, b: (1, -1)]),
     ("({} * {})", lambda a, b: a * b, [lambda y, a, b: (b, a)]),
     ("({} * {})", lambda a, b: a * b, [lambda y, a, b: (b, a)]),
-    ("({} / {})", lambda a, b: a / b, [lambda y, a, b: (1 / b, -a / b**2), lambda y, a, b: (1 / b, -y / b)]),
+    (
+        "({} / {})",
+        lambda a, b: a / b,
+        [lambda y, a, b: (1 / b, -a / b**2), lambda y, a, b: (1 / b, -y / b)],
+    ),
     ("({}^2)", lambda x: x * x, [lambda y, x: (2 * x,)]),
-    ("sigmoid({})", sigmoid, [lambda y, x: (y * (1 - y),), lambda y, x: (sigmoid(x) * sigmoid(-x),)]),
+    (
+        "sigmoid({})",
+        sigmoid,
+        [lambda y, x: (y * (1 - y),), lambda y, x: (sigmoid(x) * sigmoid(-x),)],
+    ),
     ("tanh({})", math.tanh, [lambda y, x: (1 - y * y,), lambda y, x: (math.cosh(x) ** -2,)]),
     ("exp({})", math.exp, [lambda y, x: (y,), lambda y, x: (math.exp(x),)]),
     ("relu({})", lambda x: max(x, 0), [lambda y, x: (x > 0,)]),
@@ -46,7 +54,9 @@ class Student:
         text, f, slopes = self.rng.choice(OPS)
         operands = [self.expression(names, first, depth - 1)]
         if text.count("{}") == 2:
-            operands.append(self.expression(names, self.rng.choice(names), self.rng.randrange(depth)))
+            operands.append(
+                self.expression(names, self.rng.choice(names), self.rng.randrange(depth))
+            )
         return text, f, self.rng.choice(slopes), operands
 
     def text(self, e):
@@ -63,7 +73,9 @@ class Student:
             self.grads[e] = self.rounded(self.grads.get(e, 0) + upstream)
         else:
             for operand, slope in zip(e[3], e[2](out, *map(self.value, e[3]))):
-                self.back(operand, self.value(operand), self.rounded(upstream * self.rounded(slope)))
+                self.back(
+                    operand, self.value(operand), self.rounded(upstream * self.rounded(slope))
+                )
 
     def work(self, slip_at=None, factor=1):
         def written(subject, x):
