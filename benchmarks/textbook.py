@@ -1,11 +1,6 @@
 """The textbook view of 784-30-10 on ten samples: the whole command, from start to exit."""
 
-import os
-import subprocess
-import sys
-import time
-
-from benchmarks.timing import duration, heading, row
+from benchmarks.timing import duration, heading, measured, row
 
 PROGRAM = """X = random(784, 10); Y = random(10, 10)
 W2 = random(30, 784); b2 = random(30, 1); W3 = random(10, 30); b3 = random(10, 1)
@@ -15,16 +10,6 @@ COMMANDS = {
     "As a program": ["step", PROGRAM],
     "With --net": ["step", "--net", "784,30,10", "--batch-size", "10", "--view", "textbook"],
 }
-
-
-def measured(words):
-    """Seconds, and the most memory in megabytes."""
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "-m", "viz", *words], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"stepgrad {words[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """Timing pieces of work side by side."""
 
 import gc
+import os
 import statistics
+import subprocess
+import sys
 import time
 
 
@@ -19,6 +22,16 @@ def medians(*works, runs=7, repeats=1):
                 work()
             taken.append((time.perf_counter() - start) / repeats)
     return [statistics.median(taken) for taken in times]
+
+
+def measured(words):
+    """The seconds that a stepgrad command takes, and its most memory in megabytes."""
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, "-m", "viz", *words], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"stepgrad {words[0]} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def duration(seconds):
