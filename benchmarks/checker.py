@@ -8,9 +8,9 @@ import time
 from collections import Counter
 
 from autograd import check_gradient
-from benchmarks.right_formulas import right_formulas
-from benchmarks.students import MISTAKEN, RIGHT, in_rows
 from nn import check_backprop
+from tests.autograd.check.right_formulas import right_formulas
+from tests.nn.check.students import MISTAKEN, RIGHT, in_rows
 
 
 def graded(backprop, seed):

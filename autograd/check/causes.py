@@ -106,6 +106,18 @@ def path(source: str, uses: int, user: str, is_kept: bool) -> str:
     )
 
 
+@cause("slope")
+def slope(activation: str, place: int, among: int) -> str:
+    """The place counts activations from the input."""
+    where = " at the output" if place == among else f" at activation {place} of {among}"
+    return f"f′ is left out{where * (among > 1)}: the gradient lacks the slope of the {activation}."
+
+
+@cause("slope")
+def slopes(count: int) -> str:
+    return f"f′ is left out: the gradient lacks the slopes of all {count} activations."
+
+
 @cause("diagonal")
 def diagonal() -> str:
     return (
@@ -126,8 +138,7 @@ def not_finite(first: float, count: int, among: int) -> str:
 
 @cause("zero")
 def zero(exactly: bool) -> str:
-    how = "" if exactly else " (its terms cancel)"
-    return f"It is zero everywhere{how}, and the true gradient is not."
+    return f"It is {'' if exactly else 'next to '}zero everywhere, and the true gradient is not."
 
 
 @cause("unused")

@@ -12,10 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from autograd.check import causes
-from autograd.check.agreement import TOLERANCE
+from autograd.check.agreement import TOLERANCE, apart
 from autograd.check.calls import Point
 from autograd.check.diagnosis.explain import explained
-from autograd.check.nearby import attempts, far_off
+from autograd.check.diagnosis.patterns import excess
+from autograd.check.nearby import attempts, ends, far_off
 from autograd.check.problem import Problem
 from autograd.check.report import Cause, Failure, Finding, worst_entries
 from autograd.check.trial import Trial
@@ -50,22 +51,19 @@ class Judge:
         trial = self._trial_at(point)
         if trial and trial.has_mistake:
             return False
-        if trial and not trial.truth.doubts and any(x.any() for x in trial.claimed.values()):
+        if trial and not trial.truth.doubts and any(trial.shown(n).any() for n in trial.claimed):
             return True
         return None
 
-    def far_failures(self, held: Collection[str]) -> dict[str, Failure]:
-        """Where a formula that is right around the given point stops being so."""
+    def far_failure(self, held: Collection[str]) -> Trial | None:
+        """A trial where a formula that is right around the given point stops being so."""
         point, generator = self.given.truth.point, np.random.default_rng(self.seed)
         for far in far_off(point, self.given.claimed, held, generator):
-            trial = self._trial_at(far, only_if_refuted=True)
-            if trial and trial.has_mistake:
-                moved = {name: x for name, x in far.items() if name not in held}
-                return {
-                    name: Failure(moved, *worst_entries(name, trial.outcome(name).pair)[0])
-                    for name in filter(trial.is_wrong, trial.claimed)
-                }
-        return {}
+            if ends(self.problem.loss, far) and ends(self.problem.gradients, far):
+                trial = self._trial_at(far, only_if_refuted=True)
+                if trial and trial.has_mistake:
+                    return trial
+        return None
 
     def _trial_at(self, point: Point, only_if_refuted: bool = False) -> Trial | None:
         """None where f or the formula has no value: we chose this point, so that is no mistake."""
@@ -95,13 +93,44 @@ def finding(name: str, trials: Sequence[Trial]) -> Finding:
         worst = worst_entries(name, wrong.outcome(name).pair)
         return Finding.of(name, "wrong", *found, worst=worst)
     doubt = trials[0].truth.doubts.get(name) or _doubt(name, trials)
-    return Finding.of(name, "inconclusive", doubt) if doubt else Finding(name, "correct")
+    if doubt:
+        return Finding.of(name, "inconclusive", doubt)
+    return _faint_penalty(name, trials) or Finding(name, "correct")
 
 
-def is_unproven(name: str, trials: Sequence[Trial]) -> bool:
-    """Whether this gradient passed only because it is negligible beside the others."""
-    is_shown = any(trial.shown_size(name) for trial in trials)
-    return not is_shown and trials[0].outcome(name).uncertainty > 0 and bool(trials[0].truth.graph)
+def failure_in(far: Trial, name: str, held: Collection[str]) -> Failure:
+    moved = {other: x for other, x in far.truth.point.items() if other not in held}
+    return Failure(moved, *worst_entries(name, far.outcome(name).pair)[0])
+
+
+def passed_unseen(name: str, far: Trial, trials: Sequence[Trial]) -> bool:
+    """Whether an entry that is wrong far off passed nearby only by being lost in rounding."""
+    given = trials[0]
+    if given.tolerance or not far.is_wrong(name) or not given.outcome(name).uncertainty:
+        return False
+    true, error = given.truth.gradients[name], given.truth.errors.get(name, 0.0)
+    is_there = (given.claimed[name] != 0) | (np.abs(true) > error)
+    is_shown = np.any([trial.shown(name) for trial in trials], axis=0)
+    return bool((apart(*far.outcome(name).pair) & is_there & ~is_shown).any())
+
+
+def _faint_penalty(name: str, trials: Sequence[Trial]) -> Finding | None:
+    """Beside a huge data term, a penalty is below any usual tolerance, yet far above rounding."""
+    claimed, true, _ = trials[0].outcome(name).pair
+    if (
+        trials[0].tolerance
+        or true.size < 2
+        or np.mean(apart(claimed, true, 1e-14 * abs(true))) < 0.5
+    ):
+        return None
+    usable = [t for t in trials if t.can_judge(name) and name not in t.truth.by_directions]
+    if len(usable) < 2 or trials[0] is not usable[0] or usable[0].to_rounding(name).agrees:
+        return None
+    pairs = [trial.to_rounding(name) for trial in usable]
+    found = excess(pairs, name, [trial.truth.point[name] for trial in usable], everywhere=True)
+    if not found or found.kind != "penalty":
+        return None
+    return Finding.of(name, "wrong", found, worst=worst_entries(name, pairs[0]))
 
 
 def _doubt(name: str, trials: Sequence[Trial]) -> Cause | None:
@@ -112,7 +141,7 @@ def _doubt(name: str, trials: Sequence[Trial]) -> Cause | None:
         return causes.noise(blurred.uncertainty, float(np.abs(blurred.pair.true).max()))
 
     # At a minimum the gradient is 0 and has no scale of its own, so all points lend theirs.
-    scale = max(trial.shown_size(other) for trial in trials for other in trial.claimed)
+    scale = max(trial.shown(other).max() for trial in trials for other in trial.claimed)
     if given.tolerance:
         scale = max(scale, float(np.abs(truth.gradients[name]).max()))
     usual = RESOLUTION if name in truth.by_directions else TOLERANCE

@@ -2,12 +2,17 @@
 
 from __future__ import annotations  # so that importing this does not load numpy.random
 
-from collections.abc import Collection, Iterator
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 import numpy as np
 
 from autograd.check.agreement import Array
 from autograd.check.calls import Point
+
+PATIENCE = 1.0  # seconds of processor time, for one call at a point far from the given one
 
 
 def attempts(
@@ -47,6 +52,47 @@ def far_off(
         {name: x / max(10, 2 * np.abs(x).max()) for name, x in base.items()},
     ):
         yield point | {name: np.asarray(x) for name, x in moves.items()}
+
+
+def afresh(
+    point: Point, names: Collection[str], generator: np.random.Generator
+) -> Iterator[Iterator[Point]]:
+    """Tries at three more points: with other signs, with all entries moderate, and nearby."""
+    free = [name for name in names if not is_labels(point[name])]
+
+    def tries(size: Callable[[Array], Array]) -> Iterator[Point]:
+        for signs in [-1, 1], [1]:
+            yield point | {
+                name: np.asarray(size(point[name]) * generator.choice(signs, point[name].shape))
+                for name in free
+            }
+
+    yield tries(lambda x: _moved(x, 0.2, False, generator))
+    yield tries(lambda x: np.where(x < 0, -1, 1) * generator.uniform(0.1, 0.9, x.shape))
+    yield attempts(point, free, point.keys() - free, generator, lift=True)
+
+
+class _Runaway(BaseException):
+    """No Exception, so that the user's code does not catch it."""
+
+
+def ends(run: Callable[[Point], object], point: Point) -> bool:
+    """Whether this call comes to an end. Far from its usual inputs, a loop may never converge."""
+    deadline, before = time.thread_time() + PATIENCE, sys.gettrace()
+
+    def watch(*event: Any) -> Any:
+        if time.thread_time() > deadline:
+            raise _Runaway
+        return watch
+
+    sys.settrace(before or watch)  # a debugger keeps its place
+    try:
+        run(point)
+    except (Exception, _Runaway):
+        return False
+    finally:
+        sys.settrace(before)
+    return True
 
 
 def is_labels(x: Array) -> bool:

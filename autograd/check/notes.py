@@ -54,8 +54,15 @@ def open_relus() -> str:
 
 
 @note
-def beyond_a_kink(failure: Failure) -> str:
-    return f"It fails beyond a kink: {failure}."
+def beyond_a_kink(failure: Failure, op: str | None) -> str:
+    """The op is one of f's that has a kink. A branch in Python leaves none in the graph."""
+    where = f"beyond a kink ({op})" if op else "further off, perhaps beyond a kink"
+    return f"It fails {where}: {failure}."
+
+
+@note
+def too_large_to_search() -> str:
+    return "To have the wrong line looked for, check it on smaller arrays."
 
 
 @note

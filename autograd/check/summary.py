@@ -28,6 +28,7 @@ def _joined(name: str, parts: Sequence[Finding]) -> Finding:
         return replace(gravest, subject=name)
     alike = [part for part in parts if part.verdict == gravest.verdict]
     lines = [f"{part.subject}: {part.message or part.verdict}" for part in alike]
+    gravest = next((part for part in alike if part.line), gravest)
     return replace(gravest, subject=name, part=gravest.subject, message="\n".join(lines))
 
 

@@ -50,13 +50,18 @@ class Trial:
             self._outcomes[name] = self._outcome(name)
         return self._outcomes[name]
 
-    def shown_size(self, name: str) -> float:
-        """The largest entry that the formula is seen to get right, to a few digits at least."""
+    def shown(self, name: str) -> Array:
+        """The size of each entry that the formula is seen to get right, to a few digits; else 0."""
         claimed, true = self.claimed[name], self.truth.gradients[name]
         if not self.can_judge(name) or claimed.shape != true.shape:
-            return 0.0
+            return np.zeros(true.shape)
         doubt = np.abs(claimed - true) + self.truth.errors.get(name, 0.0)
-        return float(np.abs(true).max(initial=0.0, where=doubt <= 1e-3 * np.abs(true)))
+        return np.where(doubt <= 1e-3 * np.abs(true), np.abs(true), 0.0)
+
+    def to_rounding(self, name: str) -> Pair:
+        """The pair with no tolerance at all."""
+        rounding = self.truth.rounding(name) + self.workings.rounding[name]
+        return Pair(self.claimed[name], self.truth.gradients[name], MARGIN * rounding)
 
     @cached_property
     def workings(self) -> Workings:

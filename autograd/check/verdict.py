@@ -10,14 +10,16 @@ import numpy as np
 from autograd.check import causes, notes
 from autograd.check.agreement import check_tolerance
 from autograd.check.calls import Function, raised
+from autograd.check.diagnosis.blame import with_lines
 from autograd.check.diagnosis.luck import holds_for_other_labels, relied_on
 from autograd.check.forms import FormError
-from autograd.check.judge import Judge, finding, is_unproven
+from autograd.check.judge import Judge, failure_in, finding, passed_unseen
 from autograd.check.layer import Layer
 from autograd.check.nearby import is_labels
 from autograd.check.problem import Style, all_in_one, posed, with_formula
 from autograd.check.report import Finding, Report
 from autograd.check.summary import coverage, for_each_input
+from autograd.check.trial import Trial
 from autograd.check.truth.reference import Oracle
 
 
@@ -118,10 +120,11 @@ def _check(
         if isinstance(error, FormError):
             raise error
         judge = Judge(problem, Oracle(problem), tolerance, seed)
-        report = _failure(judge, error) if error else _judged(judge, list(held))
-        report = for_each_input(report, problem.inputs)
+        report, trials = (_failure(judge, error), []) if error else _judged(judge, list(held))
+        if find_line:
+            report = with_lines(report, judge.oracle, trials, tolerance, seed)
         problem.evaluate(point)  # code that keeps its inputs, as a model does, is left with these
-        return report
+        return for_each_input(report, problem.inputs)
 
 
 def _failure(judge: Judge, error: Exception) -> Report:
@@ -137,7 +140,7 @@ def _failure(judge: Judge, error: Exception) -> Report:
     return Report((Finding.of("the formula", "wrong", cause),))
 
 
-def _judged(judge: Judge, held: list[str]) -> Report:
+def _judged(judge: Judge, held: list[str]) -> tuple[Report, list[Trial]]:
     point, claimed = judge.problem.inputs.point, judge.given.claimed
     others = [name for name in point if name not in claimed and name not in held]
     labels = [name for name in others if is_labels(point[name])]
@@ -153,13 +156,16 @@ def _judged(judge: Judge, held: list[str]) -> Report:
         labels += relied
 
     findings = {name: finding(name, trials) for name in claimed}
+    last = [notes.luck(relied)] if relied else []
     is_correct = all(each.verdict == "correct" for each in findings.values())
-    failures = judge.far_failures(held + labels) if is_correct else {}
-    for name in [name for name in failures if is_unproven(name, trials)]:
-        findings[name] = Finding.of(name, "inconclusive", causes.too_small(failures.pop(name)))
-    found = list(coverage(trials, list(findings.values()), labels))
-    if relied:
-        found.append(notes.luck(relied))
-    if failures:
-        found.append(notes.beyond_a_kink(next(iter(failures.values()))))
-    return Report(tuple(findings.values()), tuple(found))
+    if is_correct and (far := judge.far_failure(held + labels)):
+        failures = {n: failure_in(far, n, held + labels) for n in filter(far.is_wrong, claimed)}
+        unseen = [name for name in failures if passed_unseen(name, far, trials)]
+        for name in unseen:
+            findings[name] = Finding.of(name, "inconclusive", causes.too_small(failures[name]))
+        if not unseen:
+            graph = trials[0].truth.graph
+            op = graph.op_with_a_kink() if graph else None
+            last.append(notes.beyond_a_kink(next(iter(failures.values())), op))
+    covered = coverage(trials, list(findings.values()), labels)
+    return Report(tuple(findings.values()), (*covered, *last)), trials

@@ -14,6 +14,7 @@ from autograd.check.diagnosis.patterns import diagnose
 from autograd.check.report import Cause, Finding, Note, Report, worst_entries
 from nn.architecture import check_activations, checked_sizes, look_up
 from nn.check import remarks
+from nn.check.blame import with_lines
 from nn.check.exam import Backprop, Exam
 from nn.check.run import Run, Setup
 from nn.vector.activations import ACTIVATIONS
@@ -74,8 +75,8 @@ def check_backprop(
             grade = grade._replace(report=_noting(grade.report, remarks.graded_as_logits(loss)))
         if not grade.run.is_wrong:
             return grade.report
-        hints = list(_hints(grade))
-        return _noting(grade.report, *hints)
+        report = _noting(grade.report, *_hints(grade))
+        return with_lines(report, grade.exam, grade.run) if find_line else report
 
 
 def _noting(report: Report, *notes: Note) -> Report:
@@ -140,7 +141,7 @@ def _findings(runs: Sequence[Run], named: Cause | None) -> Iterator[Finding]:
     run, source = runs[0], None
     usable = [other for other in runs if not other.failure]
     for layer in reversed(range(run.depth)):
-        subject = f"layer {layer + 2}" + (" (output)" if layer == run.depth - 1 else "")
+        subject = run.title(layer)
         wrong = [name for name in run.names(layer) if run.verdict(name) == "wrong"]
         if not wrong:
             yield _not_wrong(subject, run.names(layer), usable)

@@ -75,6 +75,9 @@ class Run:
     def depth(self) -> int:
         return len(self.net.weights)
 
+    def title(self, layer: int) -> str:
+        return f"layer {layer + 2}" + (" (output)" if layer == self.depth - 1 else "")
+
     def names(self, layer: int) -> list[str]:
         return [f"weights[{layer}]", f"biases[{layer}]"][: 1 + self.setup.biases]
 

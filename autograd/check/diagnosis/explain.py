@@ -8,9 +8,9 @@ import numpy as np
 from autograd.check import causes
 from autograd.check.agreement import agree
 from autograd.check.calls import arrays_seen_by, dimensions
-from autograd.check.diagnosis.missing_path import missing_path
+from autograd.check.diagnosis.departures import departure_in_formula, epsilon_in_f
 from autograd.check.diagnosis.patterns import Pairs, diagnose, relative_gap, surest_entry
-from autograd.check.diagnosis.replays import departure_in_formula, epsilon_in_f, softmax_diagonal
+from autograd.check.diagnosis.replays import replayed
 from autograd.check.report import Cause
 from autograd.check.trial import Trial
 from autograd.check.truth.reference import SMALL_WORK
@@ -23,19 +23,19 @@ def explained(name: str, wrong: Trial, trials: Sequence[Trial]) -> list[Cause]:
         return [clipped]
     arrays = {**arrays_seen_by(wrong.problem.style.functions), **wrong.truth.point}
     inputs = [trial.truth.point[name] for trial in usable]
-    return diagnose(pairs, dimensions(arrays), name, inputs, lambda p: _replayed(name, usable, p))
+    return diagnose(
+        pairs, dimensions(arrays), name, inputs, lambda p: _from_graphs(name, usable, p)
+    )
 
 
-def _replayed(name: str, trials: Sequence[Trial], pairs: Pairs) -> Cause | None:
+def _from_graphs(name: str, trials: Sequence[Trial], pairs: Pairs) -> Cause | None:
     tolerance = _passing_tolerance(trials)
     followed = [(graph, pair) for each, pair in zip(trials, pairs) if (graph := each.truth.graph)]
     # Only a large graph is not made at every point, and then one point is evidence enough.
     if trials[0].truth.graph and (len(followed) == len(pairs) or pairs[0].true.size > 10):
         graphs, theirs = zip(*followed)
         found = graphs[0].work <= 2 * SMALL_WORK and (
-            epsilon_in_f(name, graphs, theirs, tolerance)
-            or softmax_diagonal(name, graphs, theirs)
-            or missing_path(name, graphs, theirs)
+            epsilon_in_f(name, graphs, theirs, tolerance) or replayed(name, graphs, theirs)
         )
         if found:
             return found

@@ -43,8 +43,12 @@ def diagnose(
         return [clipped]
     replayed = replay(pairs)
     where = None if replayed else _some_entries(pairs)
-    excess = _excess(pairs, name, inputs, everywhere=not where)
-    return [*filter(None, [replayed, where, excess])] or [causes.unknown(relative_gap(pairs[0]))]
+    extra = excess(pairs, name, inputs, everywhere=not where)
+    return (
+        [*filter(None, [replayed, where, extra])]
+        or _factor_and_penalty(pairs, dimensions, name, inputs)
+        or [causes.unknown(relative_gap(pairs[0]))]
+    )
 
 
 def relative_gap(pair: Pair) -> float:
@@ -142,17 +146,12 @@ def _some_entries(pairs: Pairs) -> Cause | None:
     if not _is_complete(pairs[0]):
         return None
     wrong = np.any([apart(*pair) for pair in pairs], axis=0)
-    # An entry is seen to be right only if a gap like the others' would have shown in it.
-    gaps = np.abs(pairs[0].claimed - pairs[0].true)
-    first_wrong = apart(*pairs[0])
-    if (gaps[first_wrong] < 100 * pairs[0].slack[first_wrong]).all():
-        return None
     informative = np.any([np.abs(pair.true) > pair.slack for pair in pairs], axis=0)
-    right = informative & ~wrong
-    if not right.any() or (
-        gaps[right].max() > 0.01 * gaps[first_wrong].min() > 0 and _is_slight(pairs)
-    ):
+    if not (informative & ~wrong).any():  # agreeing on a zero shows little
         return None
+    claimed, true, slack = pairs[0]
+    if np.median((np.abs(claimed - true) / slack)[apart(claimed, true, slack)]) < 100:
+        return None  # so near the slack, it is chance which entries are beyond it
     if wrong.ndim == 2 and min(wrong.shape) > 1:
         for axis, only in (1, causes.rows), (0, causes.columns):
             lines = np.flatnonzero(wrong.any(axis))
@@ -161,11 +160,7 @@ def _some_entries(pairs: Pairs) -> Cause | None:
     return causes.entries(np.argwhere(wrong).tolist(), wrong.size)
 
 
-def _is_slight(pairs: Pairs) -> bool:
-    return relative_gap(pairs[0]) < 1e-4
-
-
-def _excess(pairs: Pairs, name: str, inputs: Sequence[Array], everywhere: bool) -> Cause | None:
+def excess(pairs: Pairs, name: str, inputs: Sequence[Array], everywhere: bool) -> Cause | None:
     """Is the gap a constant, or a multiple of the input or its sign, as a penalty's gradient is?"""
     claimed, true, slack = pairs[0]
     where = everywhere | np.any([apart(*pair) for pair in pairs], axis=0)
@@ -180,7 +175,8 @@ def _excess(pairs: Pairs, name: str, inputs: Sequence[Array], everywhere: bool) 
             agree(pair.claimed - found * term * where, pair.true, pair.slack + doubt * abs(term))
             for pair, term in zip(pairs, terms)
         )
-        if not fits or abs(found) < 10 * doubt:
+        shown = sum(np.sum(abs(found * t * where) > 100 * p.slack) for p, t in zip(pairs, terms))
+        if not fits or shown < 3:
             return None
         return round(found, -math.ceil(math.log10(doubt + 1e-9 * abs(found))))
 
@@ -193,3 +189,17 @@ def _excess(pairs: Pairs, name: str, inputs: Sequence[Array], everywhere: bool) 
             if found := coefficient(terms):
                 return causes.penalty(name, found, norm)
     return None
+
+
+def _factor_and_penalty(
+    pairs: Pairs, dimensions: Mapping[int, str], name: str, inputs: Sequence[Array]
+) -> list[Cause]:
+    """Two mistakes at once: fit the claim as a multiple of the truth, plus one of the input."""
+    claimed, true, _ = pairs[0]
+    if not inputs or claimed.size < 2 or len(pairs) < 2 or not _is_complete(pairs[0]):
+        return []
+    terms = np.stack([true.ravel(), inputs[0].ravel()], axis=1)
+    coefficient = float(f"{np.linalg.lstsq(terms, claimed.ravel(), rcond=None)[0][1]:.10g}")
+    rest = [p._replace(claimed=p.claimed - coefficient * x) for p, x in zip(pairs, inputs)]
+    factor = _factor(rest, dimensions)
+    return [factor, causes.penalty(name, coefficient, "L2")] if factor else []

@@ -120,7 +120,12 @@ class Graph:
     def relu_states(self) -> set[bool]:
         return {node.data > 0 for node in self.order if op_of(node) is ops.relu}
 
-    def kinked_op(self) -> str | None:
+    def op_with_a_kink(self) -> str | None:
+        kinked = (*_KINKED_AT_ZERO, *_KINKED_AT_TIES)
+        return next((op.name for op in map(op_of, self.order) if op in kinked), None)
+
+    def kink_met(self) -> str | None:
+        """An op that is at its kink just here."""
         for node in self.order:
             op, (out, *operands) = op_of(node), floats_of(node)
             if op in _KINKED_AT_ZERO and not any(operands):

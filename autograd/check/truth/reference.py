@@ -49,8 +49,8 @@ class Reference:
     doubts: dict[str, Cause] = field(default_factory=dict)  # why an input cannot be judged here
     by_directions: list[str] = field(default_factory=list)  # their unmeasured entries are the claim
 
-    def rounding(self, name: str) -> Array:
-        return self.graph.rounding(name) if self.graph else self.errors[name]
+    def rounding(self, name: str, by_hand: bool = False) -> Array:
+        return self.graph.rounding(name, by_hand) if self.graph else self.errors[name]
 
 
 @dataclass
@@ -215,7 +215,7 @@ def _witnessed(graph: Graph, probe: Probe, witnesses: int) -> Cause | None:
             if not slope.kink and gap <= allowed + 20 * slope.error:
                 break
             if is_last:
-                kink = probe.kink(direction, graph.kinked_op()) if slope.kink else None
+                kink = probe.kink(direction, graph.kink_met()) if slope.kink else None
                 return kink or causes.disagreement()
             # Where terms cancel, f may be all rounding, which its own graph can tell.
             probe.noise = max(probe.noise, float(rounding_bound(graph.root)))
@@ -231,7 +231,7 @@ def _engine_fault(found: Reference, graph: Graph) -> str | None:
             continue
         if graph.underflowed:
             return "the engine underflows here"
-        if op := graph.kinked_op():  # kinks can cancel, as in relu(z) + log(1 + exp(-abs(z)))
+        if op := graph.kink_met():  # kinks can cancel, as in relu(z) + log(1 + exp(-abs(z)))
             return f"f is smooth, but meets {op} on the way"
         if graph.rounding(name).max() > 1e-7 * np.abs(found.gradients[name]).max():
             return "the engine's gradient is lost in rounding here"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from autograd import Op, assert_gradient, check_gradient
-from benchmarks.right_formulas import right_formulas
+from tests.autograd.check.right_formulas import right_formulas
 
 random = np.random.default_rng(0)
 X, v = random.normal(size=(5, 3)), random.normal(size=3)

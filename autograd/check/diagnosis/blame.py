@@ -1,0 +1,102 @@
+"""Putting a wrong gradient to the search in `lines`, and its answer into the report."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from autograd.check import notes
+from autograd.check.agreement import MARGIN, Array, agree, slack_for
+from autograd.check.calls import Point
+from autograd.check.claim import coarse_rounding
+from autograd.check.diagnosis.lines import Code, Question, Slip, find_slips
+from autograd.check.nearby import afresh, ends
+from autograd.check.report import Finding, Report
+from autograd.check.trial import Trial
+from autograd.check.truth.reference import MOST_MEASURED, SMALL_WORK, Oracle, Reference
+
+
+def with_lines(
+    report: Report, oracle: Oracle, trials: Sequence[Trial], tolerance: float | None, seed: int
+) -> Report:
+    """With no trials the formula raised, and so has not said which inputs it is about."""
+    problem = oracle.problem
+    wrong = next((trial for trial in trials if trial.has_mistake), None)
+    if not any(map(_may_be_a_slip, report.findings)) or (trials and not wrong):
+        return report
+    names = list(filter(wrong.can_judge, wrong.claimed) if wrong else problem.inputs.point)
+    first = wrong.truth if wrong else _measured(oracle, problem.inputs.point, names)
+    if first.by_directions or oracle.work > 2 * SMALL_WORK:
+        return replace(report, notes=(*report.notes, notes.too_large_to_search()))
+
+    known = [t.truth for t in trials if t is not wrong and not t.truth.by_directions]
+    truths = chain([first], known[-2:], _fresh(oracle, first.point, names, seed))
+    types = wrong.workings.types if wrong else {}
+    code = Code(
+        problem.style.functions,
+        lambda functions, point: problem.claims(point, functions),
+        lambda functions, point: problem.loss(point, functions),
+    )
+    slips = find_slips(code, (_question(truth, names, tolerance, types) for truth in truths))
+    return with_slips(report, slips, lambda subject: {subject} & first.point.keys())
+
+
+def _may_be_a_slip(finding: Finding) -> bool:
+    """An epsilon that guards a logarithm is none, so no line is to blame for it."""
+    is_guard = finding.cause == "epsilon" and finding.causes[0].facts["inside"] == "log"
+    return finding.verdict == "wrong" and not is_guard
+
+
+def _fresh(oracle: Oracle, point: Point, names: list[str], seed: int) -> Iterator[Reference]:
+    for tries in afresh(point, names, np.random.default_rng([seed, 1])):
+        for other in tries:
+            if ends(oracle.problem.loss, other) and np.isfinite(oracle.problem.evaluate(other)):
+                truth = _measured(oracle, other, names)
+                if not truth.by_directions:
+                    yield truth
+                break
+
+
+def _measured(oracle: Oracle, point: Point, names: list[str]) -> Reference:
+    zeros = {name: np.zeros(point[name].shape) for name in names}
+    return oracle.measured(point, oracle.problem.evaluate(point), zeros, MOST_MEASURED)
+
+
+def _question(
+    truth: Reference, names: Sequence[str], tolerance: float | None, types: Mapping[str, object]
+) -> Question:
+    true = {name: truth.gradients[name] for name in names if name not in truth.doubts}
+
+    def agrees(name: str, claimed: Array) -> bool:
+        """An edit's own rounding is unknown, so it is allowed what is usual by hand."""
+        usual = 1e-12 * np.abs(true[name]).max() + coarse_rounding(true[name], [types.get(name)])
+        if agree(claimed, true[name], slack_for(true[name], tolerance, usual)):
+            return True
+        rounding = usual + MARGIN * truth.rounding(name, by_hand=True)
+        return agree(claimed, true[name], slack_for(true[name], tolerance, rounding))
+
+    return Question(truth.point, true, agrees)
+
+
+def with_slips(
+    report: Report, slips: Sequence[Slip], gradients_of: Callable[[str], Collection[str]]
+) -> Report:
+    """Give each wrong finding the slip that spoils it. A subject stands for some gradients."""
+    if all(f.cause in ("epsilon", "clipped") for f in report.findings if f.verdict == "wrong"):
+        slips = [slip for slip in slips if slip.fix]  # the cause is known: a suspect adds nothing
+
+    def blamed(finding: Finding) -> Finding:
+        names = set(gradients_of(finding.subject))
+        own = [slip for slip in slips if not names or names.intersection(slip.subjects)]
+        if finding.verdict != "wrong" or not (own := [slip for slip in own if slip.line]):
+            return finding
+        slip = next((slip for slip in own if slip.fix), own[0])
+        if slip.fix:  # "the cause is unknown" is no longer true
+            known = [cause for cause in finding.causes if cause.kind != "unknown"]
+            finding = replace(
+                finding, message=Finding.of("", "wrong", *known, part=finding.part).message
+            )
+        return replace(finding, line=slip.line, fix=slip.fix)
+
+    return replace(report, findings=tuple(map(blamed, report.findings)), slips=tuple(slips))

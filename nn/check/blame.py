@@ -1,0 +1,67 @@
+"""Putting a wrong backward pass to the search for its wrong line."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from autograd import ops
+from autograd.arrays import logsumexp
+from autograd.check.agreement import agree
+from autograd.check.calls import Point
+from autograd.check.diagnosis.blame import with_slips
+from autograd.check.diagnosis.lines import Code, Question, find_slips
+from autograd.check.report import Report
+from nn.architecture import Array, count_parameters
+from nn.check.exam import Exam
+from nn.check.run import Run, Setup
+from nn.vector.losses import LOSSES
+from nn.vector.network import VectorMLP
+
+MOST_PARAMETERS = 50_000  # beyond this, too few edits could be tried
+FRESH_PROBLEMS = 3
+
+
+def with_lines(report: Report, exam: Exam, run: Run) -> Report:
+    sizes, setup = run.net.sizes, exam.setup
+    if count_parameters(sizes) > MOST_PARAMETERS:
+        return report
+
+    def gradients(functions: Any, point: Mapping[str, Array]) -> Point:
+        return {name: x.astype(float) for name, x in exam.answer(functions[0], point).items()}
+
+    def question(net: VectorMLP, X: Array, Y: Array) -> Question:
+        true = setup.truth(net, X, Y)
+
+        def agrees(name: str, claimed: Array) -> bool:
+            kind = run.claimed.get(name, claimed).dtype
+            return agree(*setup.pair(claimed.astype(kind), true[name]))
+
+        return Question(setup.point(net, X, Y), true, agrees)
+
+    def questions() -> Iterator[Question]:
+        yield question(run.net, run.X, run.Y)
+        # Other counts of samples, so that a fix cannot pass with a 5 in place of len(X).
+        for more in range(FRESH_PROBLEMS):
+            yield question(*exam.problem(sizes, len(run.X) + 3 * more))
+
+    code = Code((exam.backprop,), gradients, lambda _, point: _loss(setup, run.net, point))
+    layers = {run.title(layer): run.names(layer) for layer in range(run.depth)}
+    return with_slips(report, find_slips(code, questions()), lambda title: layers.get(title, ()))
+
+
+def _loss(setup: Setup, net: VectorMLP, point: Mapping[str, Any]) -> Any:
+    """The exam's loss in ops, so that the engine can show every quantity of the true pass."""
+    a, Y = (np.atleast_2d(point[name]) for name in "XY")
+    if setup.samples == "columns":
+        a, Y = a.T, Y.T
+    weights = [point[f"weights[{layer}]"] for layer in range(len(net.weights))]
+    for layer, (weight, name) in enumerate(zip(weights, net.activations)):
+        a = getattr(ops, name)(a @ weight.T + point[f"biases[{layer}]"].ravel())
+    if setup.loss == "cross_entropy":
+        terms = Y * (logsumexp(a, axis=1, keepdims=True) - a)
+    else:
+        terms = ops.softplus(a) - Y * a if setup.loss == "bce" else (a - Y) ** 2
+    rule = LOSSES[setup.loss]
+    loss = np.sum(terms) * (rule.factor / len(Y) if rule.is_mean else rule.factor)
+    return loss + setup.l2 / 2 * sum(np.sum(w**2) for w in weights) if setup.l2 else loss
