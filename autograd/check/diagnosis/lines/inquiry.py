@@ -95,27 +95,24 @@ class _Inquiry:
     def _mend(self, watch: Watch, until: float, depth: int) -> list[_Step]:
         """Edits in a row that mend as much as can be mended before the clock reads `until`."""
         watch.follow()
-        search, started = Search(watch), self.clock.used
-        steps = self._steps(search, started + (until - started) * (0.45 if depth > 1 else 1))
+        search = Search(watch)
         best: list[_Step] = []
-        if steps and steps[0].attempt.is_complete:
-            return steps[:1]
-        for step in steps[:1] if depth > 1 or (steps and steps[0].attempt.mended) else ():
-            now = self.clock.used
-            share = 1 if step.attempt.mended else 0.6
-            rest = (
-                self._mend(step.after, now + (until - now) * share, depth - 1) if depth > 1 else []
-            )
-            best = [step, *rest]
-            if any(each.attempt.mended for each in best):
-                return best
-        watch.program.start()
-        for step in self._steps(search, until)[:1]:
-            if step.attempt.is_complete or depth == 1:
-                return [step]
-            if step.attempt.mended:
-                return [step, *self._mend(step.after, until, depth - 1)]
+        for share in 0.5, 1.0:
+            watch.program.start()
+            steps = self._steps(search, self._part_way(until, share))[:1]
+            if steps and steps[0].attempt.is_complete:
+                return steps
+            if steps and depth > 1 and (steps[0].attempt.mended or share < 1):
+                rest = self._part_way(until, 0.9 if steps[0].attempt.mended else 0.55)
+                steps += self._mend(steps[0].after, rest, depth - 1)
+            best = max(best, steps, key=_reach)
+            # Two edits may only make up for one slip, so one edit gets the time that is left.
+            if _reach(best)[0] and not _could_be_one_slip(watch):
+                break
         return best
+
+    def _part_way(self, until: float, share: float) -> float:
+        return self.clock.used + (until - self.clock.used) * share
 
     def _steps(self, search: Search, until: float) -> list[_Step]:
         """The best first. After a fix, other lines get a moment more to offer a better one."""
@@ -128,8 +125,8 @@ class _Inquiry:
             elif step := self._verified(watch, attempt):
                 steps.append(step)
                 if attempt.is_complete or attempt.mended >= _fed_by(watch, attempt):
-                    search.closed.add(attempt.site)
-                    is_clean = self.truth.is_whole and not _still_off(step)
+                    search.close(attempt.site)
+                    is_clean = self.truth.is_whole and not _still_off(step) and not _spoils(step)
                     if attempt.is_complete or not _could_be_one_slip(watch):
                         dearest = min(dearest, search.cost + (1.5 if is_clean else 3.0))
                         until = min(until, self.clock.used + (0.4 if is_clean else 1.0))
@@ -234,6 +231,20 @@ def _still_off(step: _Step) -> set[int]:
     """The lines of the suspects that the edit did not bring into the true pass."""
     off = {seen.part.line for seen in step.after.seen if seen.match.is_off}
     return {seen.part.line for seen in step.before.suspects} & off
+
+
+def _spoils(step: _Step) -> bool:
+    """Whether the edit took something out of the true pass."""
+
+    def worth(watch: Watch) -> dict[int, float]:
+        return {seen.part.line: seen.match.value for seen in watch.seen}
+
+    before = worth(step.before)
+    return any(x < before.get(line, x) for line, x in worth(step.after).items())
+
+
+def _reach(steps: list[_Step]) -> tuple[int, bool]:
+    return sum(len(step.attempt.mended) for step in steps), bool(steps)
 
 
 def _makes_up(step: _Step) -> bool:

@@ -3,8 +3,7 @@
 import copy
 import sys
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -60,13 +59,13 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
+        # Closures that were made meanwhile go on reporting.
+        self.program.hooks.at, self.program.hooks.saw = bool, lambda number, scope, value: value
         self.program.start()
 
-    @contextmanager
-    def passing(self, through: Callable[[Part, Any], Any]) -> Iterator[None]:
+    def pass_through(self, through: Callable[[Part, Any], Any]) -> None:
         self.program.hooks.at = bool
         self.program.hooks.saw = lambda number, _, value: through(self.parts[number], value)
-        yield
 
     def record(
         self,
@@ -75,6 +74,7 @@ class Recorder:
         *,
         scopes: bool = False,
         shake: tuple[Part, int] | None = None,
+        of_loss: bool = False,
     ) -> Recording:
         """Keep the values of these turns. `shake` disturbs one part, from one of its turns on."""
         found, copies, time = Recording(), self.program.copies, 0
@@ -108,7 +108,10 @@ class Recorder:
 
         self.program.hooks.at, self.program.hooks.saw = at, saw
         try:
-            found.gradients = self.program.gradients(point)
+            if of_loss:
+                self.program.loss(point)
+            else:
+                found.gradients = self.program.gradients(point)
             found.unfinished.clear()
         except FAILURES:
             pass

@@ -2,6 +2,7 @@
 
 import ast
 import heapq
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import count
@@ -17,8 +18,8 @@ from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.watch import Seen, Watch, right_ones
 
-SOLVING_COST = 3.2
-MOST_COST = 11.0  # with the doubt about the line, and the outlook
+SOLVING_COST = 3.4
+COST_A_SECOND = 3.0
 
 
 class Attempt(NamedTuple):
@@ -31,6 +32,9 @@ class Attempt(NamedTuple):
     is_complete: bool
 
 
+Job = Callable[[], Attempt | None]
+
+
 class _Place:
     """A site, with what its edits need. All of it is only made when the search gets there."""
 
@@ -41,6 +45,8 @@ class _Place:
         if seen[-1].part.is_result:  # the statement is as doubtful as what it writes or leaves
             self.doubts = dict.fromkeys(seen, min(self.doubts.values()))
         self.doubt = min(self.doubts.values())
+        self.jobs: list[tuple[float, int, Job]] = []
+        self.spent = 0.0
 
     @cached_property
     def spot(self) -> Spot:
@@ -65,40 +71,46 @@ class _Place:
 
 
 class Search:
-    """A queue of jobs by cost: making a site's edits, screening an edit, and running one."""
+    """Each site's jobs by cost: making its edits, screening an edit, and running one."""
 
     def __init__(self, watch: Watch) -> None:
         self.watch, self.cost = watch, 0.0
-        self.closed: set[Site] = set()  # those that need no more edits
-        self._jobs: list[tuple[float, int, Site, Callable[[], Attempt | None]]] = []
         self._tickets, self._known = count(), set[object]()
         by_site: dict[Site, list[Seen]] = {}
         for seen in watch.seen:
             if not seen.is_in_loss:
                 by_site.setdefault(seen.part.site, []).append(seen)
         phrases = Phrases(watch.program)
-        for seen_there in by_site.values():
-            place = _Place(watch, seen_there, phrases)
+        self._places = [_Place(watch, seen, phrases) for seen in by_site.values()]
+        for place in self._places:
             for least, families in FAMILIES.items():
                 self._add(place.doubt + least, place, self._offer, partial(place.edits, families))
             self._add(place.doubt + SOLVING_COST, place, self._solve)
 
     def advance(self) -> Attempt | None:
-        """Do the next job."""
-        self.cost, _, site, job = heapq.heappop(self._jobs)
-        self.watch.program.meter.steps = 0
-        return None if site in self.closed else job()
+        """Do the next job. A site grows dearer with the time spent on it, so none takes it all."""
+        place = min(self._places, key=lambda place: place.jobs[0][0] + place.spent * COST_A_SECOND)
+        cost, _, job = heapq.heappop(place.jobs)
+        self.cost = cost + place.spent * COST_A_SECOND
+        self.watch.program.meter.steps, started = 0, time.thread_time()
+        attempt = job()
+        place.spent += time.thread_time() - started
+        if not place.jobs:
+            self.close(place.site)
+        return attempt
+
+    def close(self, site: Site) -> None:
+        self._places = [place for place in self._places if place.site is not site]
 
     @property
     def is_over(self) -> bool:
-        return not self._jobs
+        return not self._places
 
     def _add(
         self, cost: float, place: _Place, job: Callable[..., Attempt | None], *args: object
     ) -> None:
-        if cost <= MOST_COST:
-            ready: Callable[[], Attempt | None] = partial(job, place, *args)
-            heapq.heappush(self._jobs, (cost, next(self._tickets), place.site, ready))
+        ready: Job = partial(job, place, *args)
+        heapq.heappush(place.jobs, (cost, next(self._tickets), ready))
 
     def _solve(self, place: _Place) -> None:
         for screen in place.screens:

@@ -31,7 +31,8 @@ class Screen:
         self.span = spot.source.span(seen.part.node)
         self._visits = [seen.focus, *(v for v in seen.visits[::-1] if v is not seen.focus)][:4]
         self._has_raised = seen.part in watch.run.unfinished
-        self._tried = {b"".join(_key(visit.value) for visit in self._visits)}
+        keys = tuple(_key(visit.value) for visit in self._visits)
+        self._tried = {keys[:1], keys}
 
     @cached_property
     def is_faithful(self) -> bool:
@@ -50,16 +51,9 @@ class Screen:
         if not self.is_faithful or edit.change.kind == "shared array":
             return Outlook.UNKNOWN
         text = self.spot.source.spliced(edit.splices, *self.span)
-        values = []
-        for visit in self._visits:
-            values.append(_evaluated(text, visit))
-            if values[-1] is None:
-                return Outlook.HOPELESS
-        key = b"".join(map(_key, values))
-        if key in self._tried:
+        new, old = _evaluated(text, self.seen.focus), self.seen.focus.value
+        if new is None or self._is_known(text, _key(new)):
             return Outlook.HOPELESS
-        self._tried.add(key)
-        new, old = values[0], self.seen.focus.value
         if (numbers := numbers_in(new)) is not None and not np.isfinite(numbers).all():
             return Outlook.HOPELESS
         if self._is_hit(new) or (self._update and self._is_hit(self.outcome(new))):
@@ -68,6 +62,15 @@ class Screen:
             return Outlook.MISS if self.watch.has_wrong_shapes else Outlook.RESHAPED
         is_telling = self.watch.truth.is_whole and self.seen.match is not Match.BLANK
         return Outlook.MISS if is_telling or self._has_raised else Outlook.UNKNOWN
+
+    def _is_known(self, text: str, key: bytes) -> bool:
+        """Whether the line gave the same before, as it was written or under another edit."""
+        keys: tuple[bytes, ...] = (key,)
+        if keys in self._tried:
+            keys += tuple(_key(_evaluated(text, visit)) for visit in self._visits[1:])
+        is_known = bool(key) and keys in self._tried
+        self._tried.add(keys)
+        return is_known
 
     @cached_property
     def _update(self) -> tuple[Any, Any] | None:

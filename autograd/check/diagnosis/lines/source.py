@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from types import CodeType, FunctionType
@@ -25,6 +25,7 @@ class Splice(NamedTuple):
 class Source:
     file: str
     text: str
+    _spans: dict[ast.AST, tuple[int, int]] = field(default_factory=dict)
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -47,8 +48,10 @@ class Source:
         return [node for node in walk(self.tree) if isinstance(node, Definition)]
 
     def span(self, node: Any) -> tuple[int, int]:
-        start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-        return self._offset(*start), self._offset(*end)
+        if node not in self._spans:
+            start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+            self._spans[node] = self._offset(*start), self._offset(*end)
+        return self._spans[node]
 
     def _offset(self, line: int, column: int) -> int:
         if not (text := self.lines[line - 1]).isascii():  # Python counts columns in bytes

@@ -18,8 +18,8 @@ import numpy as np
 from autograd.arrays import array, as_array, only_entry, origin_of
 from autograd.arrays.meter import metered
 from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Program
-from autograd.check.diagnosis.lines.recording import Recorder
-from autograd.check.diagnosis.lines.sites import Part
+from autograd.check.diagnosis.lines.recording import Recorder, Visit, numbers_in
+from autograd.check.diagnosis.lines.sites import Part, target_of
 from autograd.check.diagnosis.lines.source import Source, Splice, walk
 from autograd.check.diagnosis.lines.task import Array, Question
 from autograd.sweep import chain_rule, forward_order, local_derivatives
@@ -30,6 +30,7 @@ _ALLOCATORS = {"zeros", "empty", "ones", "full", "zeros_like", "empty_like", "on
 _GRADIENT_OF = re.compile(
     r"(?:d[LJE]_?d|dloss_?d|d_?|grad_?|g_?|delta_?)(.+)|(.+?)_?(?:grad|bar)", re.DOTALL
 )
+MOST_TURNS = 12
 _BUCKETS = 4_194_301  # a prime
 
 
@@ -47,9 +48,12 @@ class Pool:
 
     def holds(self, numbers: Array, scales: Iterable[float] = (1.0,)) -> bool:
         """Whether it has them all, once they are divided by one of the scales."""
-        divisors = np.fromiter(scales, float)
-        likely = divisors[self.has(numbers[np.abs(numbers).argmax()] / divisors)]
-        return any(self.has(numbers / divisor).all() for divisor in likely)
+        largest = float(numbers[np.abs(numbers).argmax()])
+        return any(self._has(largest / x) and self.has(numbers / x).all() for x in scales)
+
+    def _has(self, x: float) -> bool:
+        slack = 2e-10 * abs(x)
+        return bool(self._sorted[self._sorted.searchsorted(x - slack)] <= x + slack)
 
     def may_have(self, numbers: Array) -> Array:
         """A quick test for millions of numbers. It lets through a few too many."""
@@ -81,6 +85,7 @@ class TruePass:
     flows: Pool  # the adjoints, the contributions to them, and sums of those
     forward: Pool = field(default_factory=lambda: Pool([]))  # values and local derivatives
     named: dict[str, Pool] = field(default_factory=dict)  # the adjoints of each variable of f
+    values: dict[str, Pool] = field(default_factory=dict)  # of each variable and parameter of f
     is_whole: bool = False  # or else it has only the inputs' gradients
 
     def namesake(self, name: str) -> str | None:
@@ -121,7 +126,8 @@ def true_pass(program: Program, question: Question) -> TruePass:
     program.hooks.room = _room_for_values
     try:
         recorder = Recorder(program, _taking_values(program))
-        with metered(charge), recorder, recorder.passing(note):
+        with metered(charge), recorder:
+            recorder.pass_through(note)
             leaves = {name: array(question.point[name]) for name in question.true}
             root = only_entry(program.loss({**question.point, **leaves}))
         order = forward_order(root)
@@ -135,9 +141,37 @@ def true_pass(program: Program, question: Question) -> TruePass:
         Pool([*adjoints.values(), *_flows(slopes, adjoints)]),
         Pool(x for node in order for x in (*floats_of(node), *slopes[node])),
         {n: Pool(adjoints.get(x, 0.0) for x in nodes) for n, nodes in variables.items() if nodes},
+        _values_by_name(program, question),
         is_whole=True,
     )
     return found if _is_same(leaves, adjoints, question) else _inputs_only(question)
+
+
+def _values_by_name(program: Program, question: Question) -> dict[str, Pool]:
+    found: dict[str, list[Array]] = defaultdict(list)
+    with Recorder(program) as recorder:
+        turns = dict.fromkeys(recorder.parts, range(MOST_TURNS))
+        run = recorder.record(question.point, turns, scopes=True, of_loss=True)
+    for part, visits in run.visits.items():
+        for visit in visits:
+            for name, numbers in named_numbers(part, visit):
+                found[name].append(numbers)
+    cut_short = {part.name for part, count in run.counts.items() if count > MOST_TURNS}
+    return {name: Pool(np.concatenate(x)) for name, x in found.items() if name not in cut_short}
+
+
+def named_numbers(part: Part, visit: Visit) -> Iterator[tuple[str, Array]]:
+    """The floats that get a name here: by an assignment, or as a function's arguments."""
+    target, value = target_of(part.site.node), visit.value
+    pairs = [(part.name, value)] if isinstance(value, (np.ndarray, float)) else []
+    if isinstance(target, ast.Tuple) and isinstance(value, tuple) and "," in part.name:
+        pairs = [(part.site.source[name], x) for name, x in zip(target.elts, value)]
+    if isinstance(part.site.node, (ast.Return, ast.expr)) and visit.scope:
+        names = [argument.arg for argument in part.site.definition.args.args]
+        pairs += [(name, visit.scope.get(name)) for name in names if len(names) == 1]
+    for name, x in pairs:
+        if name.isidentifier() and (numbers := telling(numbers_in(x))) is not None:
+            yield name, numbers
 
 
 def _is_same(leaves: dict[str, Any], adjoints: dict[Value, float], question: Question) -> bool:

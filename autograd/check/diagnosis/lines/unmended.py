@@ -3,6 +3,8 @@
 import ast
 from dataclasses import replace
 
+import numpy as np
+
 from autograd.check.diagnosis.lines.repair import Attempt
 from autograd.check.diagnosis.lines.slip import Quantity, Slip
 from autograd.check.diagnosis.lines.watch import Match, Seen, Watch
@@ -59,10 +61,19 @@ def _is_to_blame(watch: Watch, seen: Seen, earlier: list[Seen]) -> bool:
         for each in earlier
         if each.part.site is not seen.part.site
         and not (each.feeds or set()) & watch.right
-        and each.matches[0] in (Match.FLOW, Match.NOTHING, Match.MISNAMED)
+        and _may_be_wrong(each)
         and not any(match in (Match.NAMESAKE, Match.ADJOINT) for _, match in each.leads_to)
     ]
     return bool(is_gradient and watch.truth.is_whole and not doubtful)
+
+
+def _may_be_wrong(seen: Seen) -> bool:
+    """A part of a sum may lack the rest, and a zero matches anything."""
+    if seen.matches[0] in (Match.FLOW, Match.NOTHING, Match.MISNAMED):
+        return True
+    value = seen.visits[0].value
+    is_masked = isinstance(value, np.ndarray) and value.any() and not value.all()
+    return bool(is_masked and seen.matches[0] is not Match.FORWARD)
 
 
 def _from_feeding(watch: Watch) -> list[Slip]:

@@ -14,7 +14,7 @@ from autograd.check.diagnosis.lines.program import FAILURES, Program
 from autograd.check.diagnosis.lines.recording import Recorder, Recording, Visit, numbers_in, shaken
 from autograd.check.diagnosis.lines.sites import Part
 from autograd.check.diagnosis.lines.task import Array, Arrays, Question
-from autograd.check.diagnosis.lines.true_pass import TruePass, telling
+from autograd.check.diagnosis.lines.true_pass import TruePass, named_numbers, telling
 
 
 class Match(enum.Enum):
@@ -91,7 +91,7 @@ class Watch:
         last = {(part.site.definition, part.name): part for part, _ in visited}
         self._finishing = set(last.values())
         self.seen = [
-            Seen(part, visits, [self.matched(visit.value, part) for visit in visits])
+            Seen(part, visits, [self._matched(part, visit) for visit in visits])
             for part, visits in visited
         ]
 
@@ -111,7 +111,21 @@ class Watch:
             *{s for x in found if x is not None for s in self.scales if flows.holds(x, [s])},
         ]
 
-    def matched(self, value: Any, part: Part) -> Match:
+    def _matched(self, part: Part, visit: Visit) -> Match:
+        match = self._match_of(visit.value, part)
+        is_forward = match is Match.FORWARD or isinstance(visit.value, tuple)
+        return Match.MISNAMED if is_forward and self._misnamed(part, visit, part.name) else match
+
+    def _misnamed(self, part: Part, visit: Visit, among: str | None = None) -> int:
+        """How many names of f's stand here for another of f's values, as `z` for an output."""
+        values, forward = self.truth.values, self.truth.forward
+        return sum(
+            name in values and not values[name].holds(numbers) and forward.holds(numbers)
+            for name, numbers in named_numbers(part, visit)
+            if among is None or name in among
+        )
+
+    def _match_of(self, value: Any, part: Part) -> Match:
         numbers, truth = telling(numbers_in(value)), self.truth
         if numbers is None:
             return Match.BLANK
@@ -150,7 +164,8 @@ class Watch:
                     key = np.sort(numbers).astype(np.float32).tobytes() + bytes([match.is_off])
                     share = match.value / len(seen.visits)
                     worth[key] = max(worth.get(key, -np.inf), share)
-        return sum(worth.values())
+        misnamed = (self._misnamed(seen.part, seen.visits[0]) for seen in self.seen)
+        return sum(worth.values()) - sum(misnamed)
 
     def follow(self) -> None:
         """Find what each part feeds."""
@@ -205,6 +220,9 @@ class Watch:
             return doubt + min(2.0, 0.6 * self.suspects.index(seen))
         if seen.match is Match.NAMESAKE and len(set(seen.matches)) == 1:
             return doubt + 3.0
+        if seen.match is Match.SCALED and not self.suspects:
+            scaled = [each for each in self.seen if each.match is Match.SCALED]
+            return doubt + min(1.0, 0.3 * scaled.index(seen))
         first = self.suspects[:1]
         if first and seen.feeds and not any(later in first for later, _ in seen.leads_to):
             doubt += 1.0
@@ -221,11 +239,11 @@ def _parts_in_loss(recorder: Recorder, point: Arrays, among: set[Part]) -> set[P
             used.add(part)
             return shaken(value) if part is shake else value
 
-        with recorder.passing(through):
-            try:
-                return recorder.program.loss(point)
-            except FAILURES:
-                return None
+        recorder.pass_through(through)
+        try:
+            return recorder.program.loss(point)
+        except FAILURES:
+            return None
 
     used: set[Part] = set()
     plain = loss(None)

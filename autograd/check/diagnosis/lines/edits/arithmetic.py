@@ -53,9 +53,12 @@ def other_operators(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if old in ("-", "/", "@"):
         kind = "sign" if old == "-" else "order"
         yield spot.exchange(1.05 if old == "-" else 1.5, node.left, node.right, kind)
-    yield spot.edit(1.6, node, left, "extra", old=f"{old} {right.at_least(POWER)}")
+    if isinstance(node.left, ast.BinOp) and {old, symbol_of(node.left)} <= {"*", "/"}:
+        two = spot.source.text[spot.source.span(node.left.left)[1] : spot.source.span(node)[1]]
+        yield spot.edit(1.7, node, spot.term(node.left.left), "extra", old=two.lstrip(") "))
+    yield spot.edit(1.35, node, left, "extra", old=f"{old} {right.at_least(POWER)}")
     kept = negated(right) if old == "-" else right
-    yield spot.edit(1.7, node, kept, "extra", old=left.text)
+    yield spot.edit(1.4, node, kept, "extra", old=left.text)
     if old == "-":
         yield spot.edit(1.9, node, right, "expression")
     if old in ("*", "@") and is_array(spot.value(node.left)):
@@ -110,9 +113,14 @@ def is_quantity(spot: Spot, node: ast.AST) -> bool:
         return isinstance(node, ast.BinOp) or (
             isinstance(node, ast.Call) and not isinstance(parent, ast.comprehension)
         )
-    return is_array(value) or (
-        is_number(value) and (not is_whole(value) or isinstance(parent, ast.stmt))
-    )
+    if is_whole(value):  # a count is a quantity where it meets floats
+        return (
+            isinstance(parent, ast.stmt)
+            or bool(spot.room(node))
+            or (spot.shape(parent) == ()
+            and isinstance(parent, ast.BinOp))
+        )
+    return is_array(value) or is_number(value)
 
 
 def takes_factors(spot: Spot, node: ast.AST) -> bool:
@@ -125,6 +133,8 @@ def takes_factors(spot: Spot, node: ast.AST) -> bool:
 def takes_terms(spot: Spot, node: ast.AST) -> bool:
     parent = spot.parent(node)
     is_term = isinstance(parent, ast.BinOp) and symbol_of(parent) in ("+", "-")
+    if isinstance(parent, ast.BinOp) and node is parent.left:  # each line of a long sum has an end
+        is_term &= parent.left.end_lineno == parent.right.lineno
     return is_quantity(spot, node) and not is_term and not isinstance(node, ast.Constant)
 
 
@@ -142,13 +152,13 @@ def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     term, depth = spot.term(node), depth_cost(spot, node)
     if not term.text.startswith("-"):
         yield spot.edit(1.2 + depth, node, negated(term), "sign")
-    for factor in spot.words.factors[:60]:
+    for factor in spot.modest(node, spot.words.factors[:60]):
         product = (
             joined(factor, "*", term) if factor.text[0].isdigit() else joined(term, "*", factor)
         )
         yield spot.edit(1.8 + depth, node, product, "missing factor", new=factor.text)
         quotient = joined(term, "/", factor)
-        if isinstance(node, ast.BinOp) and symbol_of(node) == "/" and "\n" not in term.text:
+        if isinstance(node, ast.BinOp) and symbol_of(node) == "/" and factor.text[0].isdigit():
             quotient = joined(spot.term(node.left), "/", joined(factor, "*", spot.term(node.right)))
         yield spot.edit(1.8 + depth, node, quotient, "missing divisor", new=factor.text)
 
@@ -162,8 +172,8 @@ def own_slopes(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     term = spot.term(node)
     yield spot.edit(2.4, node, joined(Term("1"), "/", term), "missing function")
     yield spot.edit(2.6, node, joined(term, "**", Term("3")), "missing function")
-    for name in "sqrt", "log", "abs":
-        yield spot.edit(2.5, node, f"{spot.words.numpy}.{name}({term.text})", "missing function")
+    for name, cost in ("sqrt", 1.9), ("log", 2.5), ("abs", 2.5):
+        yield spot.edit(cost, node, f"{spot.words.numpy}.{name}({term.text})", "missing function")
     for slope in spot.words.slopes_of(term):
         yield spot.edit(1.5 + (term.binding < ATOM), node, slope, "missing function")
     for start, old, variables in _replaceable(spot, node):
@@ -200,10 +210,8 @@ def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
         return
     words, term, depth = spot.words, spot.term(node), depth_cost(spot, node)
-    if (shape := spot.shape(node)) is None:
-        if not is_whole(spot.value(node)):
-            return
-        shape = next((x.value.shape for x in words.arrays), ())
+    if (shape := spot.room(node)) is None:
+        return
     plain = words.fitting([*words.arrays, *words.floats, *words.compounds], shape)
     slopes = words.fitting(words.slopes, shape)
     if takes_factors(spot, node):
@@ -230,7 +238,7 @@ def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         return
     for other in plain:
         yield spot.edit(2.9, node, other, "expression")
-    for other in slopes:
-        for start, old, _ in list(_replaceable(spot, node)) or [(None, term.text, [])]:
+    for start, old, _ in list(_replaceable(spot, node)) or [(None, term.text, [])]:
+        for other in slopes:
             new = joined(start, "*", other) if start else other
             yield spot.edit(3.4, node, new, "slope", old=old, new=other.text)

@@ -6,8 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.edits.terms import Term, put, term_of
-from autograd.check.diagnosis.lines.edits.vocabulary import Vocabulary, evaluate, is_array
+from autograd.check.diagnosis.lines.edits.terms import Term, put, symbol_of, term_of
+from autograd.check.diagnosis.lines.edits.vocabulary import (
+    Vocabulary,
+    evaluate,
+    fits,
+    is_array,
+    is_whole,
+)
+from autograd.check.diagnosis.lines.sites import target_of
 from autograd.check.diagnosis.lines.slip import Change
 from autograd.check.diagnosis.lines.source import Source, Splice
 
@@ -46,6 +53,29 @@ class Spot:
         return (
             np.shape(value) if is_array(value) or isinstance(value, (float, np.floating)) else None
         )
+
+    def room(self, node: ast.AST) -> tuple[int, ...] | None:
+        """The shape that the node may take, since it is broadcast to that anyway."""
+        parent = self.parent(node)
+        is_where = isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "where"
+        if is_where or (isinstance(parent, ast.UnaryOp | ast.BinOp) and symbol_of(parent) != "@"):
+            return self.room(parent)
+        target = target_of(parent)
+        if (target and isinstance(parent, ast.AugAssign)) or isinstance(target, ast.Subscript):
+            shape, wider = self.shape(node) or (), self.shape(target or node)
+            if wider is not None and fits(shape, wider):
+                return wider
+        return self.shape(node)
+
+    def modest(self, node: ast.AST, terms: list[Term]) -> list[Term]:
+        """A whole number may be the size of an array, and a huge one would fill the memory."""
+        top, now = node, self.value(node)
+        while is_whole(self.value(top)) and isinstance(top := self.parent(top), ast.expr):
+            pass
+        if not is_whole(now) or (isinstance(top, ast.BinOp) and self.shape(top) is not None):
+            return terms
+        most = 1_000 if isinstance(top, ast.Assign) else 2 * abs(now) + 12
+        return [term for term in terms if is_whole(term.value) and abs(term.value) <= most]
 
     def edit(self, cost: float, node: ast.AST, new: Term | str, kind: str, /, **about: str) -> Edit:
         term = Term(new) if isinstance(new, str) else new

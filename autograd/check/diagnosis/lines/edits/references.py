@@ -33,7 +33,8 @@ def other_variables(spot: Spot, node: ast.AST) -> Iterator[Edit]:
             yield spot.edit(2, node, name, "name")
     is_unknown = value is None and (is_target or isinstance(node, ast.Subscript))
     others = spot.words.arrays if is_array(value) or is_unknown else []
-    for term in {term.text: term for term in (*others, *spot.words.variables)}.values():
+    others = list({term.text: term for term in (*others, *spot.words.variables)}.values())
+    for term in spot.modest(node, others):
         cost = 0.5 if is_unknown and not callable(term.value) else _unlikeness(value, term.value)
         if term.text == text or cost is None:
             continue
@@ -104,15 +105,19 @@ def other_constants(spot: Spot, node: ast.AST) -> Iterator[Edit]:
             if x != value and not _is_idle(spot.parent(node), node, x):
                 number = type(value)(x) if x == int(x) else round(x, 12)
                 yield spot.edit(1.2 + rank / 20, node, Term(str(number), SIGNED + (x >= 0)), kind)
-        for term in spot.words.factors[:25] if kind == "constant" else spot.words.wholes:
+        for term in spot.modest(
+            node, spot.words.factors[:25] if kind == "constant" else spot.words.wholes
+        ):
             yield spot.edit(1.8, node, term, kind)
-        for term in spot.words.arrays if kind == "constant" else ():
+        for term in spot.modest(node, spot.words.arrays) if kind == "constant" else ():
             yield spot.edit(3.2, node, term, "expression")
 
 
 def _is_idle(parent: ast.AST, node: ast.AST, x: float) -> bool:
     """Nobody writes `+ 0` or `* 1`, and leaving the constant out is another edit."""
     idle = {"+": 0, "-": 0, "*": 1, "/": 1, "**": 1, "//": 1}.get(symbol_of(parent))
+    if isinstance(parent, ast.Slice):
+        return node is parent.step and x == 1
     is_first = node is getattr(parent, "left", None)
     return (
         isinstance(parent, ast.BinOp) and x == idle and (not is_first or symbol_of(parent) in "+*")
@@ -145,15 +150,16 @@ def other_counts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if not (is_whole(value) or (value is None and in_index and isinstance(node, ast.Name))):
         return
     term, kind = spot.term(node), "index" if in_index else "expression"
-    for symbol in "+-":
+    is_shifted = isinstance(getattr(node, "right", None), ast.Constant) and symbol_of(node) in "+-"
+    for symbol in "" if is_shifted else "+-":
         yield spot.edit(1.3 if in_index else 2, node, joined(term, symbol, Term("1")), kind)
-    for other in spot.words.wholes:
+    for other in spot.modest(node, spot.words.wholes):
         for symbol, cost in ("*", 2.0), ("+", 2.3), ("-", 2.6), ("//", 3.0):
             yield spot.edit(cost + (not in_index), node, joined(term, symbol, other), kind)
     if in_index:
         yield spot.edit(2, node, Term(f"-{term.at_least(SIGNED)}", SIGNED), kind)
         yield from (spot.edit(2.2, node, text, kind) for text in ("0", "-1"))
-    for other in spot.words.factors[:40]:
+    for other in spot.modest(node, spot.words.factors[:40]):
         if is_whole(other.value):
             yield spot.edit(1.8, node, other, kind)
     if in_index and isinstance(spot.parent(node), (ast.Subscript, ast.Tuple)):
@@ -167,18 +173,23 @@ def other_indices(spot: Spot, node: ast.AST) -> Iterator[Edit]:
 
     if isinstance(node, ast.Subscript):
         for text in spot.words.phrases.indices:
-            yield index(2.0, node.slice, text)
+            yield index(
+                1.35 if f"{spot.source[node.value]}[{text}]" in spot.words.phrases.reads else 2.0,
+                node.slice,
+                text,
+            )
         yield spot.edit(
             2.2, node, spot.term(node.value), "extra", old=f"[{spot.source[node.slice]}]"
         )
     if not isinstance(node, ast.Slice):
         return
-    for text in ":", "1:", ":-1", "1:-1":
-        yield index(1.8, node, text)
+    yield index(1.3, node, ":", "direction" if node.step else "index")
+    for text in "1:", ":-1", "1:-1":
+        yield index(2.3, node, text)
     yield index(1.8, node, "::-1", "direction")
     for whole in spot.words.wholes:
         for form in "{0}:-{0}", "{0}:", ":{0}", ":-{0}", "-{0}:", "{0}", "::{0}":
-            yield index(2.2 + whole.cost, node, form.format(whole.text))
+            yield index(2.1 + whole.cost, node, form.format(whole.text))
     for phrase in spot.words.phrases.slices:
         yield index(2.0, node, phrase)
     if spot.source[node] == ":" and is_array(spot.value(_indexed(spot, node))):

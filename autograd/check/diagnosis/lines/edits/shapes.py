@@ -90,7 +90,7 @@ def _reshaped_otherwise(spot: Spot, node: ast.Call, array: ast.expr) -> Iterator
 def _other_axes(spot: Spot, node: ast.Call, operand: list[ast.expr], name: str) -> Iterator[Edit]:
     source, given = spot.source, {keyword.arg: keyword for keyword in node.keywords}
     rank = len(spot.shape(operand[0]) or (0, 0)) if operand else 2
-    axes = [str(k) for k in (*range(rank), -1)]
+    axes = [str(k) for k in (range(rank) if rank < 3 else (-1, -2, *range(rank - 2)))]
     axes += (str(some) for n in range(2, rank) for some in combinations(range(rank), n))
     after = [x for x in node.args if x not in operand] if name in _REDUCTIONS else []
     place = given["axis"].value if "axis" in given else after[0] if after else None
@@ -123,7 +123,7 @@ def other_layouts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
         return
     term, rank = spot.term(node), len(spot.shape(node) or ())
-    array, far = term.at_least(ATOM), 0.3 * (term.binding < ATOM)
+    array, far = term.at_least(ATOM), 0.3 * (term.binding < ATOM) + 0.5 * isinstance(node, ast.Call)
     forms = {".T": 1.1} if rank == 2 and not array.endswith(".T") else {}
     if 3 <= rank <= 4:
         orders = list(permutations(range(rank)))[1:]

@@ -7,14 +7,14 @@ in the true pass.
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, permutations, product
 from typing import Any
 
 import numpy as np
 
 from autograd.check.diagnosis.lines.edits.arithmetic import depth_cost, is_quantity, takes_terms
 from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import ATOM, Term, joined, negated
+from autograd.check.diagnosis.lines.edits.terms import ATOM, PRODUCT, SUM, Term, joined, negated
 from autograd.check.diagnosis.lines.edits.vocabulary import Vocabulary, evaluate, fits
 from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.task import Array
@@ -33,8 +33,12 @@ def solved_terms(
     banks: dict[tuple[int, ...], tuple[list[Term], Array]] = {}
     places = [node for node in walk(root) if isinstance(node, ast.expr) and is_quantity(spot, node)]
     for node in places[:14]:
-        shape = spot.shape(node)
-        if shape is None or not (line := _linear_in(spot, root, node, outcome)):
+        if (shape := spot.room(node)) is None or spot.value(node) is None:
+            continue
+        if not fits(np.shape(spot.value(node)), shape):
+            continue
+        now = np.broadcast_to(spot.value(node), shape).astype(float)
+        if not (line := _linear_in(spot, root, node, now, outcome)):
             continue
         if shape not in banks:
             terms = _bank(spot.words, shape)
@@ -42,14 +46,14 @@ def solved_terms(
             for k, term in enumerate(terms):
                 rows[k] = term.value
             banks[shape] = terms, rows.reshape(len(terms), int(np.prod(shape)))
-        yield from _fitting(spot, node, *line, *banks[shape], pool)
+        yield from _fitting(spot, node, now.ravel(), *line, *banks[shape], pool)
 
 
 def _linear_in(
-    spot: Spot, root: ast.expr, node: ast.expr, outcome: Callable[[Any], Any]
+    spot: Spot, root: ast.expr, node: ast.expr, now: Array, outcome: Callable[[Any], Any]
 ) -> tuple[Array, Array] | None:
     """Some entries of the line as `offset + node @ slopes`, if they are linear in the node."""
-    source, now = spot.source, np.asarray(spot.value(node), float)
+    source = spot.source
     text = source.spliced([source.replacing(node, "_hole_")], *source.span(root))
     scope = dict(spot.words.scope)
 
@@ -75,13 +79,14 @@ def _linear_in(
 def _fitting(
     spot: Spot,
     node: ast.expr,
+    now: Array,
     offset: Array,
     slopes: Array,
     terms: list[Term],
     rows: Array,
     pool: Pool,
 ) -> Iterator[Edit]:
-    now, old = np.asarray(spot.value(node), float).ravel(), spot.term(node)
+    old = spot.term(node)
     scales = _scales(spot.words)
     signed = np.array([sign * scale for scale, _ in scales for sign in (1, -1)])
     ways = {"": (offset, rows @ slopes), "*": (offset, (rows * now) @ slopes)}
@@ -123,7 +128,7 @@ def _edit(
     scaled: Callable[[Term], Term],
     is_negative: bool,
 ) -> Edit:
-    cost = 3.0 + 4 * depth_cost(spot, node)
+    cost = 3.4 + 4 * depth_cost(spot, node)
     if way == "+":
         symbol, term = "-" if is_negative else "+", scaled(term)
         new = f"{symbol} {term.text}"
@@ -192,7 +197,29 @@ def _bank(words: Vocabulary, shape: tuple[int, ...]) -> list[Term]:
     whole = [x for x in plain if np.shape(x.value) == shape]
     sums.sort(key=lambda term: term.cost)
     terms += (times(a, b) for a, b in product(whole[:12], sums[:600]))
-    return terms
+    return terms + [rule for a, b in permutations(whole[:12], 2) for rule in _coupled(a, b)]
+
+
+def _coupled(upstream: Term, out: Term) -> Iterator[Term]:
+    """Softmax and the norms tie all entries along an axis, and people leave out all of the tie."""
+    g, y, rank, cost = upstream.value * 1.0, out.value, np.ndim(out.value), upstream.cost + out.cost
+    for axes in [(axis,) for axis in range(rank)] + [(0, 2, 3)] * (rank == 4):
+        over, both = _over(axes, rank, axes != (0,)), joined(upstream, "*", out).text
+        text = f"{out.text} * ({upstream.text} - ({both}).sum({over}))"
+        yield Term(text, PRODUCT, cost, y * (g - (g * y).sum(axes, keepdims=True)))
+        text = (
+            f"{upstream.text} - {upstream.text}.mean({over}) - {out.text} * ({both}).mean({over})"
+        )
+        yield Term(
+            text, SUM, cost, g - g.mean(axes, keepdims=True) - y * (g * y).mean(axes, keepdims=True)
+        )
+
+
+def _over(axes: tuple[int, ...], rank: int, keep: bool) -> str:
+    if rank == 1:
+        return ""
+    axis = axes if len(axes) > 1 else -1 if axes == (rank - 1,) and rank > 2 else axes[0]
+    return f"axis={axis}" + ", keepdims=True" * keep
 
 
 def _matrix_products(arrays: list[Term], shape: tuple[int, ...], numpy: str) -> Iterator[Term]:
@@ -218,8 +245,7 @@ def _sums(term: Term, shape: tuple[int, ...]) -> Iterator[Term]:
         ways += [((0, 2, 3), True)] * (rank == 4)
     for axes, keep in ways:
         if any(term.value.shape[axis] > 1 for axis in axes):
-            axis = "" if rank == 1 else f"axis={axes[0] if len(axes) == 1 else axes}"
-            options = axis + ", keepdims=True" * keep
+            options = _over(axes, rank, keep)
             total = term.value.sum(axes, keepdims=keep)
             if fits(np.shape(total), shape):
                 yield Term(f"{array}.sum({options})", ATOM, term.cost + 0.3, total)

@@ -89,5 +89,7 @@ def put(source: Source, node: ast.AST, term: Term) -> Splice:
             needed = SIGNED
     elif isinstance(parent, (ast.Attribute, ast.Subscript)) and node is parent.value:
         needed = ATOM
-    span = source.span(node) if "\n" in source[node] else span_with_parentheses(source, node)
+    span = span_with_parentheses(source, node)
+    if "\n" in source[node] and span != source.span(node):  # they hold the lines together
+        return source.replacing(node, term.text)
     return Splice(*span, term.at_least(needed))

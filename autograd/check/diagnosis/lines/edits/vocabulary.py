@@ -21,6 +21,7 @@ from autograd.check.diagnosis.lines.edits.terms import (
     SUM,
     Term,
     joined,
+    symbol_of,
     term_of,
 )
 from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Program
@@ -84,6 +85,7 @@ class Phrases:
         self.indices: dict[str, None] = {}
         self.slices: dict[str, None] = {}  # and the other items of an index of several axes
         self.constants: dict[Any, str] = {}
+        self.factors: set[Any] = set()  # the constants that multiply or divide
         self.reads: Counter[str] = Counter()
         for site in program.sites:
             for node in walk(site.node):
@@ -93,6 +95,8 @@ class Phrases:
         source = site.source
         if isinstance(node, ast.Constant):
             self.constants.setdefault(node.value, source[node])
+            if symbol_of(source.parents[node]) in ("*", "/"):
+                self.factors.add(node.value)
         elif isinstance(node, ast.Subscript) and "\n" not in source[node.slice]:
             self.indices[source[node.slice]] = None
             self.slices |= {source[x]: None for x in getattr(node.slice, "elts", [node.slice])}
@@ -143,7 +147,10 @@ class Vocabulary:
                 continue
             yield term(name, x, 0.5 if is_number(x) and not self.phrases.reads[name] else 0)
             if self.owns(x) and hasattr(x, "__dict__"):
-                yield from (term(f"{name}.{key}", y, 0) for key, y in vars(x).items())
+                shared = {
+                    key: y for key, y in vars(type(x)).items() if is_number(y) and key[0] != "_"
+                }
+                yield from (term(f"{name}.{key}", y, 0) for key, y in (shared | vars(x)).items())
             elif isinstance(x, dict) and len(x) <= 30:
                 keys = (key for key in x if isinstance(key, str) and key.isidentifier())
                 yield from (term(f'{name}["{key}"]', x[key], 0.5) for key in keys)
@@ -184,7 +191,9 @@ class Vocabulary:
         """Numbers that a gradient may lack. Of equal ones, the plainest stands for all."""
         named = [term for term in (*self.variables, *self.compounds) if is_number(term.value)]
         written = [
-            Term(text, ATOM, 0.45, x) for x, text in self.phrases.constants.items() if is_number(x)
+            Term(text, ATOM, 0.45 if x in self.phrases.factors else 0.9, x)
+            for x, text in self.phrases.constants.items()
+            if is_number(x)
         ]
         sizes = [
             Term(text, ATOM, cost + abs(term.cost) + len(term.text) / 100)
@@ -220,7 +229,8 @@ class Vocabulary:
     def slopes(self) -> list[Term]:
         floats = [term for term in self.arrays if term.value.dtype.kind == "f"]
         floats += self.floats
-        return self.valued(slope for term in floats for slope in self.slopes_of(term))
+        found = self.valued(slope for term in floats for slope in self.slopes_of(term))
+        return [x for x in found if not is_array(x.value) or np.any(x.value != x.value.flat[0])]
 
     @staticmethod
     def fitting(terms: Iterable[Term], shape: tuple[int, ...]) -> list[Term]:
