@@ -339,7 +339,8 @@ def residual(w):
 def cosine(u, v):
     nu, nv = np.linalg.norm(u), np.linalg.norm(v)
     c = u @ v / (nu * nv)
-    return c, lambda g: (g * (v / (nu * nv) - c * u / nu ** 2), g * (u / (nu * nv) - c * v / nv ** 2))
+    return c, lambda g: (g * (v / (nu * nv) - c * u / nu ** 2),
+                         g * (u / (nu * nv) - c * v / nv ** 2))
 
 def both(E, w):
     block, loss, dE, dw = residual(w), 0.0, np.zeros(E.shape), np.zeros(w.shape)

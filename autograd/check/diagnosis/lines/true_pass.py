@@ -163,7 +163,7 @@ def _values_by_name(program: Program, question: Question) -> dict[str, Pool]:
 def named_numbers(part: Part, visit: Visit) -> Iterator[tuple[str, Array]]:
     """The floats that get a name here: by an assignment, or as a function's arguments."""
     target, value = target_of(part.site.node), visit.value
-    pairs = [(part.name, value)] if isinstance(value, (np.ndarray, float)) else []
+    pairs: list[tuple[str, Any]] = [(part.name, value)] * isinstance(value, (np.ndarray, float))
     if isinstance(target, ast.Tuple) and isinstance(value, tuple) and "," in part.name:
         pairs = [(part.site.source[name], x) for name, x in zip(target.elts, value)]
     if isinstance(part.site.node, (ast.Return, ast.expr)) and visit.scope:

@@ -117,8 +117,7 @@ def is_quantity(spot: Spot, node: ast.AST) -> bool:
         return (
             isinstance(parent, ast.stmt)
             or bool(spot.room(node))
-            or (spot.shape(parent) == ()
-            and isinstance(parent, ast.BinOp))
+            or (spot.shape(parent) == () and isinstance(parent, ast.BinOp))
         )
     return is_array(value) or is_number(value)
 
