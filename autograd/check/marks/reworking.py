@@ -60,14 +60,11 @@ def _logsumexp(x: Array, call: Call) -> Array:
 
 
 @lru_cache(maxsize=10_000)
-def _forms(user: Quantity, upstream: Term) -> dict[Symbol, list[Term | None]]:
+def _forms(user: Symbol, definition: Term, upstream: Term) -> dict[Symbol, list[Term | None]]:
     """The usual forms of each rule: from the result, from the operands, and the op's own."""
-    definition = user.definition or user.symbol
-    versions = [(definition, user.symbol), (definition, definition)]
+    versions = [(definition, user), (definition, definition)]
     if isinstance(definition, Call) and isinstance(definition.op, Op) and definition.op.textbook:
-        versions.append(
-            (replace(definition, op=replace(definition.op, textbook=None)), user.symbol)
-        )
+        versions.append((replace(definition, op=replace(definition.op, textbook=None)), user))
     found = [pulled_back(*version, upstream) for version in versions]
     return {source: list(dict.fromkeys(rules[source] for rules in found)) for source in found[0]}
 
@@ -116,7 +113,7 @@ class Reworking:
             if (stated := self.stated.get((of, user))) is not None:
                 own = np.where(np.isnan(stated), own, self._one_of([stated, own], 4))
             self._own[names[user]] = own
-            rules = _forms(user, names[user]) if user.definition else {}
+            rules = _forms(user.symbol, user.definition, names[user]) if user.definition else {}
             for symbol, forms in rules.items():
                 source = by_symbol[symbol]
                 ways = [self._evaluate(form) for form in forms]
@@ -124,7 +121,9 @@ class Reworking:
                 if local is not None and user.symbol.shape in (source.symbol.shape, (1, 1)):
                     ways.append(np.where(np.isnan(local), ways[0], own * local))
                 passed = self._one_of(ways, 1)
-                found[source] = self._rounded(found[source]) + passed
+                if source in found:
+                    passed = self._rounded(found[source]) + self._rounded(passed)
+                found[source] = passed
         return dict(found)
 
     def _one_of(self, choices: list[Array], run: int) -> Array:
@@ -142,16 +141,19 @@ class Reworking:
             case Call("pi"):
                 return np.full((1, 1), np.pi)
             case Call(op, operands) if op in FIXED_ARITY or isinstance(op, MatrixOp):
-                given = [self._evaluate(x) for x in operands]
-                given = [
-                    self._rounded(x) if isinstance(t, Call) else x for x, t in zip(given, operands)
-                ]
+                given = list(map(self._operand, operands))
                 return (
                     _ON_MATRICES[op](*given, term)
                     if isinstance(op, MatrixOp)
                     else FIXED_ARITY[op](*given)
                 )
         return self._own.get(term, np.full(term.shape if term else (1, 1), np.nan))
+
+    def _operand(self, term: Term) -> Array:
+        """What is worked out on the way is rounded, and worked out only once."""
+        if isinstance(term, Call) and term not in self._own:
+            self._own[term] = self._rounded(self._evaluate(term))
+        return self._own[term] if isinstance(term, Call) else self._evaluate(term)
 
     def _rounded(self, x: Any) -> Array:
         """In all repeats but the first, moved as far as rounding might, if it needs rounding."""
