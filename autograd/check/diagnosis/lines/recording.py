@@ -45,12 +45,12 @@ class Recorder:
     def __enter__(self) -> "Recorder":
         changes: dict[Source, list[Splice]] = {}
         for number, part in enumerate(self.parts):
-            source, call = part.site.source, f" {HOOKS}.saw({number}, {HOOKS}.at({number}), ("
+            source, call = part.site.source, f"({HOOKS}.saw({number}, {HOOKS}.at({number}), ("
             if part.is_result:
                 end = source.span(part.site.node)[1]
-                splices = [Splice(end, end, f";{call}{source[part.node]}))")]
+                splices = [Splice(end, end, f";{call}{source[part.node]})))")]
             else:
-                splices = source.around(part.node, call, "))")
+                splices = source.around(part.node, call, ")))")
             changes.setdefault(source, []).extend(splices)
         for source, splices in changes.items():
             splices += self._extra.get(source, ())
