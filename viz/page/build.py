@@ -12,14 +12,14 @@ from autograd.tracing.passes import as_trace
 from autograd.tracing.tape.flat import tape_of
 from autograd.wording.text import visible
 from nn.atomic import PathLike, write_atomically
-from nn.structure import chosen, passes
+from nn.textbook import textbook_of
 from viz import palette
-from viz.page import assets, graph, live
+from viz.page import assets, graph, live, textbook
 from viz.page.graph import Json
 from viz.page.pictures import Pictures
+from viz.page.views import views
 
 MOST_EDGES = 100_000
-VIEWS = ["auto", "neuron", "scalar", "textbook"]
 
 _PALETTE = {
     "positive": palette.POSITIVE,
@@ -68,7 +68,7 @@ def stepper(
         raise ValueError(f"this graph has {edges:,} edges, and a page holds at most {MOST_EDGES:,}")
     tape = tape_of(trace.root)
     descent = live.descent(trace, tape, learn, lr)
-    pictures = Pictures(trace, tape.index)
+    book, pictures = textbook_of(trace), Pictures(trace, tape.index)
     data = {
         "nodes": graph.nodes(trace),
         "meanings": {tape.index[trace.node(k)]: visible(v) for k, v in (meanings or {}).items()},
@@ -77,7 +77,8 @@ def stepper(
         "live": live.fields(trace, tape),
         "descent": descent,
         "scoring": live.probabilities(trace, tape),
-        "views": _views(trace, pictures, view, sample),
+        "textbook": textbook.steps(book, tape.index),
+        "views": views(book, pictures, view, sample),
         "layouts": pictures.layouts,
         "palette": _PALETTE,
     }
@@ -89,19 +90,6 @@ def stepper(
         "data": _embedded(data),
     }
     return Page(assets.filled("page.html", parts))
-
-
-def _views(trace: Trace, pictures: Pictures, first: str, sample: int | None) -> list[Json]:
-    if first not in VIEWS:
-        raise ValueError(f"a page has no view {first!r}: choose from {', '.join(VIEWS)}")
-    samples = passes(trace)
-    views = []
-    if samples or first == "neuron":
-        scenes = pictures.of_neurons(samples, sample)
-        views.append({"name": "neuron", "walk": "scalar", "scenes": scenes})
-    only = None if sample is None else samples[chosen(samples, sample)]
-    views.append({"name": "scalar", "walk": "scalar", "scenes": pictures.of_nodes(only)})
-    return sorted(views, key=lambda view: view["name"] != first)
 
 
 def _embedded(data: Json) -> str:

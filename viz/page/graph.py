@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from autograd import Trace, Value, ops
-from autograd.tracing.records import Record, definition
-from autograd.tracing.steps import SATURATED, Edge, Step, explain, obstacle
+from autograd.tracing.records import Record, definition, rules
+from autograd.tracing.steps import SATURATED, Edge, Step, obstacle
 from autograd.underflow import SMALLEST, value_underflowed
 from autograd.wording.explanations import Remark
-from autograd.wording.notation import UNICODE
+from autograd.wording.notation import PRODUCT, UNICODE
 
 Json = dict[str, Any]
 Index = Mapping[Value, int]  # each node's number on the tape
@@ -31,7 +31,7 @@ def nodes(trace: Trace) -> list[Json]:
             "name": record.name,
             "shown": record.shown,
             "target": UNICODE.derivative(root, record.symbol),
-            "recorded": _number(record.data),
+            "recorded": as_number(record.data),
         }
         | (_inner(trace, steps[node]) if node in steps else {})
         for node, record in trace.records.items()
@@ -41,10 +41,11 @@ def nodes(trace: Trace) -> list[Json]:
 def _inner(trace: Trace, step: Step) -> Json:
     record = trace.records[step.node]
     ordinary = replace(record, operands=(2.0,) * len(record.operands))
+    slopes = [UNICODE.write(rule, PRODUCT) for rule in rules(record, trace.records)]
     edges = [
-        {"operand": edge.operand, "symbols": line.symbols, "recorded": _number(edge.local)}
+        {"operand": edge.operand, "slope": slopes[edge.operand], "recorded": as_number(edge.local)}
         | _remark(_possible_on_edge(ordinary, edge))
-        for edge, line in zip(step.edges, explain(step).lines)
+        for edge in step.edges
     ]
     made = UNICODE.write(definition(record, trace.records))
     return {"definition": made, "edges": edges} | _remark(_possible_on_node(ordinary))
@@ -57,7 +58,7 @@ def _possible_on_edge(record: Record, edge: Edge) -> Remark | None:
 
 
 def _possible_on_node(record: Record) -> Remark | None:
-    if record.op in (ops.maximum, ops.minimum):
+    if record.op in (ops.maximum, ops.minimum, ops.largest, ops.smallest):
         return Remark.TIE
     return Remark.VALUE_UNDERFLOW if value_underflowed(record.op, 0, record.operands) else None
 
@@ -66,7 +67,7 @@ def _remark(remark: Remark | None) -> Json:
     return {"remark": remark.name} if remark else {}
 
 
-def _number(x: float) -> float | str:
+def as_number(x: float) -> float | str:
     """JSON has no inf or nan, so they go as JavaScript spells them."""
     if math.isfinite(x):
         return x

@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 
 from autograd import Trace, Value
+from autograd.tracing.textbook.book import Book
 from nn.structure import Pass, chosen, sample_of
 from viz.diagram.dot import digraph
 from viz.diagram.drawing import sample_view
 from viz.diagram.views.moment import Moment, moment
 from viz.diagram.views.scalar import scalar_view
-from viz.diagram.views.scene import Box, Line, Link, Scene
+from viz.diagram.views.scene import Box, Line, Link, Part, Scene
+from viz.diagram.views.textbook import textbook_view
 from viz.page.graph import Index, Json
 
 MOST_SCENES = 300  # of a network. Beyond them, the page says that a node is left out.
@@ -30,6 +32,12 @@ class Pictures:
 
     def of_nodes(self, only: Pass | None) -> list[Json]:
         return [self.described(scalar_view(self.now, only=only))]
+
+    def of_quantities(self, book: Book, *, with_rules: bool = True) -> list[Json]:
+        scene = textbook_view(self.now, book)
+        for box in [] if with_rules else scene.boxes:
+            box.parts = [part for part in box.parts if not _is_rule(part)]
+        return [self.described(scene)]
 
     def of_neurons(self, samples: dict[int, Pass], first: int | None) -> list[Json]:
         """Enough scenes to show each neuron of each sample."""
@@ -63,6 +71,11 @@ class Pictures:
             "legend": scene.legend,
         }
 
+    def size_of(self, described: Json) -> list[float]:
+        """The width and the height of a scene, in points."""
+        sides = re.findall(r'(?:width|height)="([\d.]+)pt"', self.layouts[described["layout"]])
+        return [float(side) for side in sides[:2]]
+
     def _layout(self, scene: Scene) -> int:
         places = tuple((box.shape, box.at, box.size, len(box.lines)) for box in scene.boxes)
         routes = tuple(tuple(link.route or ()) for link in scene.links)
@@ -75,25 +88,34 @@ class Pictures:
         return self._layout_of[key]
 
     def _box(self, box: Box) -> Json:
-        first = box.nodes[0] if box.nodes else self.now.trace.root
-        has_gradient = self.now.trace.records[first].kind != "constant"
+        trace = self.now.trace
+        first = box.nodes[0] if box.nodes else trace.root
+        has_gradient = first is not trace.root and trace.records[first].kind != "constant"
+        entries = {id(cell) for grid in box.grids for row in grid.rows for cell in row}
         return {
             "nodes": [self.index[node] for node in box.nodes],
-            "lines": [self._line(line) for line in box.lines],
-            "isColoured": has_gradient and first is not self.now.trace.root,
-            "isPlaced": box.at is not None and box.parts == box.lines,
+            "lines": [self._line(line, id(line) in entries) for line in box.lines],
+            "isColoured": has_gradient and not box.grids,
+            "isPlaced": box.at is not None,
         }
 
-    def _line(self, line: Line) -> Json:
+    def _line(self, line: Line, is_entry: bool) -> Json:
+        """An entry of a matrix has the width of its `cell`, in points."""
         if line.node is None:
             return {"text": line.text}
-        return {"text": line.prefix, "shows": line.shows, "node": self.index[line.node]}
+        shown = {"text": line.prefix, "shows": line.shows, "node": self.index[line.node]}
+        return shown | ({"cell": round(line.extent) + 6} if is_entry else {})
 
     def _link(self, link: Link) -> Json:
+        edges = (self._edges[hop] for hop in link.hops if hop in self._edges)
         return {
             "nodes": list(dict.fromkeys(self.index[node] for node, _ in link.hops)),
-            "edges": [self._edges[hop] for hop in link.hops if hop in self._edges],
+            "edge": next(edges, None),
         } | ({} if link.weight is None else {"weight": self.index[link.weight]})
+
+
+def _is_rule(part: Part) -> bool:
+    return isinstance(part, Line) and part.style == "plain" and part.node is None
 
 
 def _drawn_in(scene: Scene) -> set[Value]:

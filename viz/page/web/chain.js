@@ -3,7 +3,9 @@
 import { factor, number } from "./digits.js";
 import { button, element, paragraph } from "./dom.js";
 import { answerBox, checkAndReveal, isOpen, reply, reveal } from "./quiz.js";
-import { arrived, earlierThan, gradientOf, isHidden, state, stepOf, sumOver, valueOf } from "./state.js";
+import { arrived, currentWalk, earlierThan, gradientOf, isHidden, state, stepOf, sumOver, valueOf } from "./state.js";
+
+const LONGEST_CLIMB = 4; // nodes without a name that a term is taken through
 
 // A number in four digits, which shows them all under the pointer.
 export const exactly = (x) => element("data", { value: x, title: x }, number(x));
@@ -26,17 +28,38 @@ export function equation(node) {
 }
 
 // The total before an edge is a given of the quiz, unless it is an open question of the same step.
-export function totalBefore(edge) {
+function totalBefore(edge) {
   const earlier = earlierThan(edge);
   const isAsked = earlier.some((other) => isHidden(other) && stepOf(other.node) === stepOf(edge.node));
   return !earlier.length ? null : isAsked ? "?" : number(sumOver(earlier));
 }
 
+// An edge's path starts at a node that the step shows. In A = W @ X + b the product has no name,
+// so in the textbook view a term of ∂L/∂W starts from an entry of A.
+function pathTo(edge) {
+  const { heads } = currentWalk().steps[stepOf(edge.node) - 1];
+  const path = [edge];
+  while (!heads.includes(path[0].node)) {
+    const { arrivals } = path[0].node;
+    if (arrivals.length !== 1 || path.length > LONGEST_CLIMB) return [edge];
+    path.unshift(arrivals[0]);
+  }
+  return path;
+}
+
+function inSymbols(edge) {
+  const path = pathTo(edge);
+  const slopes = path.map(({ slope }) => slope).filter((slope) => slope !== "1");
+  return `${edge.input.target} += ${path[0].node.target} · ${slopes.join(" · ") || 1}`;
+}
+
 function inNumbers(edge) {
   const { grads, locals, contributions } = state.numbers;
-  const upstream = gradientOf(edge.node) === "?" ? "?" : number(grads[edge.node.id]);
+  const path = pathTo(edge);
+  const upstream = gradientOf(path[0].node) === "?" ? "?" : number(grads[path[0].node.id]);
+  const local = path.reduce((product, { id }) => product * locals[id], 1);
   const [contribution, before] = [contributions[edge.id], totalBefore(edge)];
-  const product = paragraph("numbers", `= ${upstream} × ${factor(locals[edge.id])} = ${number(contribution)}`);
+  const product = paragraph("numbers", `= ${upstream} × ${factor(local)} = ${number(contribution)}`);
   if (!before) return [product];
   const total = number(sumOver([...earlierThan(edge), edge]));
   return [product, paragraph("sum", `total ${before} + ${factor(contribution)} = ${total}`)];
@@ -52,7 +75,7 @@ function asked(question) {
 }
 
 function line(edge, prefix, parts) {
-  return element("div", { className: "line" }, paragraph("symbols", `${prefix}${edge.input.target} += ${edge.symbols}`), ...parts);
+  return element("div", { className: "line" }, paragraph("symbols", prefix + inSymbols(edge)), ...parts);
 }
 
 export function lineOfStep(question) {

@@ -1,10 +1,14 @@
 // The rest of the panel: where a picked gradient came from, and the running totals.
 
 import { equation, gradient, gradientNumber, lineOfOrigin } from "./chain.js";
-import { $, button, element, heading, listOf, paragraph, refill } from "./dom.js";
+import { $, button, element, heading, listOf, MOST_LISTED, paragraph, refill } from "./dom.js";
 import { nodes, root } from "./graph.js";
 import { causeOfZero } from "./notes.js";
-import { arrived, changed, currentStep, gradientOf, goToStep, isMade, isPassed, pick, state, stepOf, stepsTaken } from "./state.js";
+import { quantities } from "./quantities.js";
+import {
+  arrived, changed, currentStep, currentWalk, goToStep, gradientOf, isMade, isPassed, pick, state, stepOf, stepsTaken,
+} from "./state.js";
+import { gradientOfQuantity } from "./textbook.js";
 
 const named = nodes.filter((node) => node.kind !== "constant");
 
@@ -42,13 +46,27 @@ export function matching(candidates) {
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
-export function describeTotals() {
+function totalsOfQuantities() {
+  const touched = new Set(stepsTaken() > 0 ? currentStep().rows.map(({ source }) => source) : []);
+  const taken = currentWalk().steps.filter((step) => step.number <= stepsTaken());
+  const reached = new Set(taken.flatMap(({ rows }) => rows.map(({ source }) => source)));
+  const listed = quantities.filter((quantity) => reached.has(quantity));
+  return listOf(listed, (quantity) => gradientOfQuantity(touched.has(quantity) ? "changed" : "", quantity));
+}
+
+function totalsOfNodes() {
   const touched = new Set(stepsTaken() > 0 ? currentStep().questions.map(({ input }) => input) : []);
   const listed = state.sought ? matching(named) : named.filter((node) => node.arrivals.some(isPassed));
   const item = (node) => element("li", { className: touched.has(node) ? "changed" : "" },
     button(node.target, () => pick([node]), { className: "name", id: `total-${node.id}` }), " = ", gradientNumber(node));
+  if (listed.length > MOST_LISTED && !state.sought) listed.sort((a, b) => touched.has(b) - touched.has(a));
+  return listed.length ? [element("ul", { onclick: pickRow }, ...listOf(listed, item))] : [];
+}
+
+export function describeTotals() {
+  const totals = currentWalk().name === "textbook" && !state.sought ? totalsOfQuantities() : totalsOfNodes();
   const none = state.sought ? [paragraph("hint", "No node has such a name.")] : [];
-  refill($("totals"), listed.length ? [heading("Running totals"), element("ul", { onclick: pickRow }, ...listOf(listed, item))] : none);
+  refill($("totals"), totals.length ? [heading("Running totals"), ...totals] : none);
 }
 
 // A click on a total's number does what one on its name does.

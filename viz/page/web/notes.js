@@ -12,15 +12,13 @@ const underflows = (x, operands) => Math.abs(x) < smallest && operands.every(isO
 const HOLDS = {
   SATURATED: (local) => local < saturated,
   UNDERFLOW: (local, operands, op) => underflows(local, operands) && !(op === "**" && operands[0] === 1),
-  TIE: (out, [a, b]) => a === b,
-  VALUE_UNDERFLOW: underflows,
 };
 const isShut = (local) => local === 0;
 
 function note(remark, x = 0, op = "") {
   const [template, effect] = sentences[remark];
   const cause = template.replace("{x}", number(x)).replace("{op}", op);
-  return { cause, text: effect ? `${cause}, so ${effect}` : cause };
+  return { remark, kind: template.replace("{op}", op), cause, text: effect ? `${cause}, so ${effect}` : cause };
 }
 
 function obstacle({ id, node, operand, remark }, { values, locals }) {
@@ -30,22 +28,38 @@ function obstacle({ id, node, operand, remark }, { values, locals }) {
   return holds ? note(remark, operands[operand], node.rule.op) : null;
 }
 
-export function notesOn(group, numbers) {
+function notesOnNodes(group, numbers) {
   const { values, locals, grads, totals, reached } = numbers;
   const firstValue = nodes.find((node) => !Number.isFinite(values[node.id]));
   const firstTotal = edges.find((edge) => !Number.isFinite(totals[edge.id]));
-  const found = group.flatMap((node) => {
-    const [out, upstream] = [values[node.id], grads[node.id]];
+  return group.flatMap((node) => {
+    const [out, operands, upstream] = [values[node.id], operandsOf(node, values), grads[node.id]];
     const isLost = ({ id }) => underflows(upstream * locals[id], [upstream, locals[id]]);
     const ofEdges = [...node.edges.map((edge) => obstacle(edge, numbers)), node.edges.some(isLost) && note("UNDERFLOW")];
-    return [
-      ...(reached[node.id] ? ofEdges : [group.length === 1 && note("UNREACHED")]),
-      node.remark && HOLDS[node.remark](out, operandsOf(node, values)) && note(node.remark),
+    const winners = node.remark === "TIE" ? operands.filter((x) => x === out).length : 0;
+    const found = [
+      ...(reached[node.id] ? ofEdges : [note("UNREACHED")]),
+      winners > 1 && note(winners === 2 ? "TIE" : "TIE_OF_MANY", winners),
+      node.remark === "VALUE_UNDERFLOW" && underflows(out, operands) && note(node.remark),
       node === firstValue && note("FORWARD_OVERFLOW", out),
       node === firstTotal?.node && note("BACKWARD_OVERFLOW", totals[firstTotal.id]),
     ];
+    return [...new Map(found.filter(Boolean).map((note) => [note.text, note])).values()];
   });
-  return [...new Set(found.filter(Boolean).map(({ text }) => text))];
+}
+
+// A step of the textbook view has each kind of note once, with how often it arose.
+export function notesOn({ nodes: group, quantity }, numbers) {
+  const found = notesOnNodes(group, numbers);
+  if (!quantity) return found.map(({ text }) => text);
+  if (group.length && !group.some((node) => numbers.reached[node.id])) return [note("UNREACHED").text];
+  const ofReached = found.filter(({ remark }) => remark !== "UNREACHED");
+  const first = new Map(ofReached.toReversed().map((note) => [note.kind, note]));
+  return [...new Set(ofReached.map(({ kind }) => kind))].map((kind) => {
+    const times = ofReached.filter((other) => other.kind === kind).length;
+    const where = times > 1 ? `in ${times.toLocaleString("en")} entries, as in this: ` : "in one entry, ";
+    return (times === 1 && quantity.isNumber ? "" : where) + first.get(kind).text;
+  });
 }
 
 // As `why` gives it: each path is blamed on its first zero. Null if the gradient is not zero.

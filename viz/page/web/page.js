@@ -6,8 +6,9 @@ import { describeInputs } from "./fields.js";
 import { describeOrigin, describeTotals } from "./gradients.js";
 import { data } from "./graph.js";
 import { readLink, writeLink } from "./link.js";
-import { paint, viewport } from "./picture.js";
+import { paint } from "./picture.js";
 import { describeScore, focusQuestion, openQuestions } from "./quiz.js";
+import { viewport } from "./scene.js";
 import { changed, go, goToStep, lastPosition, onChange, setView, state } from "./state.js";
 import { describeStep, stepTitle } from "./step.js";
 

@@ -40,7 +40,7 @@ export function currentStep() {
   return currentWalk().steps[taken > 0 ? taken - 1 : -taken];
 }
 
-export const valueOf = (node) => state.numbers.values[node.id];
+export const valueOf = (node) => state.numbers.values[node.id] ?? node.recorded;
 export const isMade = (node) => node.kind !== "inner" || stepOf(node) > -stepsTaken();
 export const isPassed = (edge) => stepOf(edge.node) <= stepsTaken();
 export const isHidden = (edge) => state.isQuiz && !state.marks.has(edge);

@@ -8,8 +8,7 @@ import { notesOn } from "./notes.js";
 import { isDrawn } from "./picture.js";
 import { openQuestions } from "./quiz.js";
 import { currentStep, currentWalk, state, stepsTaken, valueOf } from "./state.js";
-
-const MOST_NOTES = 4;
+import { textbookTelling } from "./textbook.js";
 
 export function stepTitle() {
   const [taken, count] = [stepsTaken(), currentWalk().steps.length];
@@ -32,7 +31,7 @@ const scalarTelling = {
   backward: (step) => listOf(step.questions, lineOfStep),
 };
 
-const TELLINGS = { scalar: scalarTelling };
+const TELLINGS = { scalar: scalarTelling, textbook: textbookTelling };
 
 function welcome() {
   return [
@@ -47,7 +46,7 @@ function account(step) {
   if (!isDrawn(step)) parts.push(paragraph("hint", "This view leaves this node out."));
   if (stepsTaken() <= 0) return parts;
   // A note such as "no gradient passes" would give the answer away.
-  const notes = openQuestions().length ? [] : notesOn(step.nodes, state.numbers).slice(0, MOST_NOTES);
+  const notes = [...step.notes, ...(openQuestions().length ? [] : notesOn(step, state.numbers))];
   return [...parts, ...telling.upstream(step), ...notes.map((note) => paragraph("note", note)), ...telling.backward(step)];
 }
 

@@ -4,6 +4,7 @@
 // its `questions` is about one `input`: the total once the question's `edges` have arrived.
 
 import { backwardOrder, data, nodes } from "./graph.js";
+import { quantities } from "./quantities.js";
 
 function walk(name, steps) {
   const stepOf = new Map(steps.flatMap((step, i) => step.nodes.map((node) => [node, i + 1])));
@@ -16,7 +17,23 @@ function walk(name, steps) {
 
 function scalarStep(node) {
   const questions = node.edges.map((edge) => ({ input: edge.input, edges: [edge] }));
-  return { heads: [node], nodes: [node], questions };
+  return { heads: [node], nodes: [node], notes: [], questions };
 }
 
-export const walks = { scalar: walk("scalar", backwardOrder.map(scalarStep)) };
+function textbookStep(told) {
+  const covered = new Set(told.nodes.map((id) => nodes[id]));
+  const question = (input) => ({ input, edges: input.arrivals.filter((edge) => covered.has(edge.node)) });
+  const rows = told.rows.map((row) => {
+    const source = quantities[row.source];
+    const questions = source.grid.flat().filter(Boolean).map(question).filter(({ edges }) => edges.length);
+    return { ...row, source, questions };
+  });
+  const quantity = quantities[told.quantity];
+  const heads = quantity.entries.filter((entry) => !entry.isUnused);
+  return { ...told, quantity, rows, heads, nodes: [...covered], questions: rows.flatMap((row) => row.questions) };
+}
+
+export const walks = {
+  scalar: walk("scalar", backwardOrder.map(scalarStep)),
+  textbook: walk("textbook", data.textbook.steps.map(textbookStep)),
+};

@@ -1,0 +1,99 @@
+"""The textbook steps as the page's data. Where a rule has numbers, this says whose they are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograd.algebra.terms import Symbol, Term, Verbatim, parts
+from autograd.tracing.textbook.book import Book, Factor, QuantityStep
+from autograd.tracing.textbook.explain import (
+    Row,
+    equation,
+    filled,
+    gradient_name,
+    standing_notes,
+    tell,
+)
+from autograd.tracing.textbook.quantities import Quantity
+from autograd.wording.notation import UNICODE, kept
+from viz.page.graph import Index, Json, as_number
+
+_MARK = "\0"  # no user's text holds it: control characters are made visible
+
+
+def steps(book: Book, index: Index) -> Json:
+    numbers = {quantity.symbol: number for number, quantity in enumerate(book.quantities)}
+    return {
+        "quantities": [_quantity(book, quantity, index) for quantity in book.quantities],
+        "steps": [_step(book, step, index, numbers) for step in book.steps],
+    }
+
+
+def _quantity(book: Book, quantity: Quantity, index: Index) -> Json:
+    """An entry that the root does not depend on is on no tape, so it comes as its value."""
+    rows, columns = shape = quantity.symbol.shape
+    return {
+        "shown": UNICODE.write(quantity.symbol),
+        "equation": equation(quantity),
+        "target": gradient_name(book, quantity),
+        "shape": UNICODE.shape(shape),
+        "width": columns,
+        "down": kept(rows),
+        "across": kept(columns),
+        "entries": [index.get(node, {"value": as_number(node.data)}) for node in quantity.entries],
+    }
+
+
+def _step(book: Book, step: QuantityStep, index: Index, numbers: dict[Symbol, int]) -> Json:
+    named = (x for x in parts(step.quantity.definition or Symbol("")) if isinstance(x, Symbol))
+    return {
+        "quantity": numbers[step.quantity.symbol],
+        "nodes": [index[scalar.node] for scalar in step.covered],
+        "givens": [numbers[symbol] for symbol in dict.fromkeys(named) if symbol in numbers],
+        "rows": [_row(book, row, numbers) for row in tell(book, step).rows],
+        "notes": [str(note) for note in standing_notes(step)],
+    }
+
+
+def _row(book: Book, row: Row, numbers: dict[Symbol, int]) -> Json:
+    transfer = row.transfer
+    sums = transfer.shortcut.sums_to_one if transfer.shortcut else ()
+    conditions = f", as {' and '.join(row.conditions)}" if row.conditions else ""
+    name = UNICODE.write(book.gradients[transfer.source])
+    return {
+        "source": numbers[transfer.source.symbol],
+        "symbols": f"{row.target} {row.sign} {row.rule}",
+        "shapes": row.shapes,
+        "worked": _worked(book, transfer.rule, numbers) if transfer.rule else [],
+        "isFirst": transfer.is_first,
+        "isLast": transfer.is_last,
+        "shortcut": row.shortcut and f"so {name} = {row.shortcut}{conditions}",
+        "sumsToOne": [
+            {"quantity": numbers[summed], "axis": call.axis}
+            for call in sums
+            for summed in call.operands
+            if isinstance(summed, Symbol)
+        ],
+    }
+
+
+def _worked(book: Book, rule: Term, numbers: dict[Symbol, int]) -> list[str | Json]:
+    """A rule in pieces: text, and between the texts a quantity's numbers or a constant matrix."""
+    slots: list[Json] = []
+
+    def marked(slot: Json) -> str:
+        slots.append(slot)
+        return f"{_MARK}{len(slots) - 1}{_MARK}"
+
+    def show(factor: Factor) -> Term:
+        symbol = factor.quantity.symbol
+        how = {"isGradient": factor.is_gradient, "isTransposed": factor.is_transposed}
+        shape = symbol.shape[::-1] if factor.is_transposed else symbol.shape
+        return Verbatim(marked({"quantity": numbers[symbol], **how}), shape)
+
+    def constant(cells: Sequence[Sequence[str]]) -> str:
+        return marked({"cells": cells})
+
+    text = filled(book, rule, show, replace(UNICODE, matrix=constant))
+    pieces = re.split(f"{_MARK}([0-9]+){_MARK}", text)
+    return [slots[int(piece)] if i % 2 else piece for i, piece in enumerate(pieces) if piece]
