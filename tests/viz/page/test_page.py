@@ -1,42 +1,10 @@
 """The web stepper, in real Chromium."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import viz
 from autograd import Value, trace
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
-    if not path:
-        stop = pytest.fail if os.environ.get("STEPGRAD_NEEDS_BROWSER") else pytest.skip
-        stop("no chromium on PATH, so the web page is not tested")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        yield playwright.chromium.launch(executable_path=path, args=quiet)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens HTML from a file. Any console error or request then fails the test."""
-    page, file, trouble = browser.new_page(), tmp_path / "page.html", []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda r: r.url.startswith(file.as_uri()) or trouble.append(r.url))
-
-    def visit(subject, link=""):
-        file.write_text(subject if isinstance(subject, str) else viz.stepper(subject).html, "utf-8")
-        page.goto(file.as_uri() + link)
-        return page
-
-    yield visit
-    page.close()
-    assert trouble == []
 
 
 def at(page, title):

@@ -1,0 +1,147 @@
+"""The live page against Python, in Chromium and in Firefox."""
+
+import json
+import math
+import random
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+
+from autograd import Op, Value, ops, trace
+from autograd.tracing.steps import notes
+from autograd.wording.text import number
+from viz.page.assets import script
+
+TESTS = Path(__file__).parents[2]
+ANSWERS = json.loads((TESTS / "data/answers.json").read_text("utf-8"))
+MAZUR = (TESTS.parent / "examples/mazur.txt").read_text("utf-8")
+
+TABLE = [op for op in vars(ops).values() if isinstance(op, Op)]
+NEED_A_FRACTION = {"log", "log2", "log10", "log1p", "sqrt", "asin", "acos", "**", "/"}
+NEED_A_FRACTION |= {"monomial", "times_log"}
+
+# Each gradient in the totals, with the value that shows when it is picked.
+NUMBERS = """() =>
+Object.fromEntries([...document.querySelectorAll("#totals .name")].map(({ id }) => {
+  document.getElementById(id).click();
+  const [value, grad] = [...document.querySelectorAll("#origin data")].map((x) => x.value);
+  return [document.getElementById(id).textContent, [value, grad]];
+}))"""
+
+
+def arity(op):
+    code = op.partials.__code__
+    return code.co_argcount - 1 or 5
+
+
+def random_graph(chosen, seed, at):
+    """Each op once, on nodes from before it. The seed settles the graph, and `at` its numbers."""
+    generator = random.Random(seed)
+    nodes = [Value(x, label=name) for name, x in at.items()]
+    results = []
+    for op in chosen:
+        operands = generator.choices(nodes, k=arity(op))
+        if op.name in NEED_A_FRACTION:
+            operands = [x.sigmoid() for x in operands]
+        results.append(op(*operands))
+        nodes.append(results[-1].atan())
+    return ops.total(*nodes[len(at) :])
+
+
+def call(reader, saved, module, function, cases):
+    """Runs one of the page's own functions on each case."""
+    reader.open(saved('<!doctype html><meta charset="utf-8">'))
+    return reader.run(f"(cases) => {{ {script(module)} return cases.map({function}); }}", cases)
+
+
+@pytest.mark.parametrize("part", range(2))
+def test_the_numbers_equal_pythons_for_every_op(part, reader, saved):
+    chosen = random.Random(0).sample(TABLE, len(TABLE))[part::2]
+    address = saved(random_graph(chosen, part, dict.fromkeys("abc", 0.3)), view="scalar")
+    for seed in range(2):
+        generator = random.Random(seed)
+        at = {name: generator.uniform(-3, 3) for name in "abc"}
+        reader.open(saved(""))
+        reader.open(f"{address}#step=999&" + urlencode({f"set.{k}": x for k, x in at.items()}))
+        shown = reader.run(NUMBERS)
+        *records, _ = trace(random_graph(chosen, part, at)).records.values()
+        assert len(shown) == len(records)
+        for record in records:
+            found = [float(x) for x in shown[f"∂out/∂{record.name}"]]
+            assert found == pytest.approx([record.data, record.grad], rel=1e-12, abs=1e-14)
+
+
+def test_forward_functions_keep_their_tails_and_edges(reader, saved):
+    xs = [-math.inf, -800, -37.5, -9, -1.01, -1, -0.99, -1e-9, 0, 1e-300, 0.5, 1, 2, 40, 800]
+    cases, expected = [], []
+    generator = random.Random(0)
+    for op in TABLE:
+        for x in xs * (1 if arity(op) == 1 else 4):
+            operands = [float(x), *map(float, generator.choices(xs, k=arity(op) - 1))]
+            try:
+                expected.append(op.evaluate(operands))
+            except (ValueError, ArithmeticError):
+                continue
+            cases.append([op.name, [str(x).replace("inf", "Infinity") for x in operands]])
+    found = call(reader, saved, "floats.js", "([f, xs]) => `${forward(f, xs.map(Number))}`", cases)
+    for case, text, x in zip(cases, found, expected):
+        assert float(text) == pytest.approx(x, rel=1e-12, abs=0, nan_ok=True), case
+
+
+def test_numbers_are_written_as_python_writes_them(reader, saved):
+    generator = random.Random(0)
+    xs = [generator.uniform(-1, 1) * 10 ** generator.randint(-9, 9) for _ in range(500)]
+    xs += [n / 64 for n in range(-200, 200)] + [9999.5, 12344.5, 99999.5, 999999.5, 1e6, 9.9996e-5]
+    assert call(reader, saved, "digits.js", "(x) => number(x)", xs) == list(map(number, xs))
+
+
+def test_answers_are_read_and_judged_as_the_shared_cases_say(reader, saved):
+    def run(function, name):
+        return call(reader, saved, "reading.js", function, ANSWERS[name])
+
+    values = [value for _, value in ANSWERS["read"]]
+    assert run("([typed]) => readNumber(typed)?.value", "read") == pytest.approx(values)
+    assert run("(typed) => readNumber(typed)", "unreadable") == [None] * len(ANSWERS["unreadable"])
+    judged = run("([typed, truth]) => [typed, truth, agrees(readNumber(typed), truth)]", "agree")
+    assert judged == ANSWERS["agree"]
+
+
+def test_the_notes_follow_the_numbers_as_pythons_do(reader, saved, formula):
+    text = "L = relu(x)*sigmoid(x*y) + max(x, y) + step(y) + exp(-x*x*y) + sqrt(abs(y))"
+    address = saved(formula(text, "x=1", "y=2"), view="scalar")
+    walk = """(count) => Array.from({ length: count }, () => {
+      document.getElementById("next").click();
+      return [...document.querySelectorAll("#step .note")].map((note) => note.textContent);
+    })"""
+    for x, y in (-2, 3), (10, 10), (4, 0):
+        reader.open(saved(""))
+        reader.open(f"{address}#step=0&set.x={x}&set.y={y}")
+        steps = trace(formula(text, f"x={x}", f"y={y}")).steps
+        assert reader.run(walk, len(steps)) == [list(map(str, notes(step))) for step in steps]
+
+
+def test_one_round_on_mazurs_network_gives_his_numbers(reader, saved, formula):
+    reader.open(saved(formula(MAZUR), learn=[f"w{i}" for i in range(1, 9)], lr=0.5))
+    assert reader.text("#loss") == "E = 0.298371109"
+    reader.click("#descend")
+    assert reader.text("#loss") == "round 1: E = 0.291027774"
+    assert "w5 ← w5 − η·∂E/∂w5= 0.4 − 0.5 × 0.08217 = 0.358916" in reader.text("#updates")
+    reader.reload()
+    assert reader.text("#loss") == "round 1: E = 0.291027774"
+    reader.click("#reset")
+    assert reader.text("#loss") == "E = 0.298371109"
+
+
+def test_an_edit_and_the_quiz_outlast_a_reload(reader, saved, neuron):
+    reader.open(saved(neuron) + "#step=2")
+    reader.enter('#fields [title="b"] input', "2")  # z = 0, so a = 1/2
+    reader.click("#quiz")
+    reader.enter("#step input", "-1")
+    reader.click("#next")
+    reader.reload()
+    assert reader.text("#step .upstream") == "∂L/∂a = -1"
+    assert "0.25" not in reader.text("#graph")
+    reader.enter("#step input", "-1/4")
+    assert "Score: 2 of 7" in reader.text("#score")
+    assert "grad -0.25" in reader.text("#graph")

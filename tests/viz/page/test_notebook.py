@@ -1,0 +1,63 @@
+"""The stepper in a real Jupyter server, which the test starts on this machine."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+CELL = """\
+import viz
+from autograd import Value
+viz.stepper(Value(3, label="x") ** 2)"""
+
+
+@pytest.fixture
+def jupyter(tmp_path):
+    """Gives a function from a notebook's name to its address."""
+    home = tmp_path / "jupyter"
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    settings = dict.fromkeys(folders, str(home)) | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    offline = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    command = [sys.executable, "-m", "notebook", *options, *offline]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | settings) as server:
+        try:
+            started, deadline = home / f"jpserver-{server.pid}.json", time.monotonic() + 90
+            while not (started.exists() and started.read_text()):
+                assert server.poll() is None and time.monotonic() < deadline
+                time.sleep(0.1)
+            found = json.loads(started.read_text())
+            yield lambda name: f"{found['url']}notebooks/{name}?token={found['token']}"
+        finally:
+            server.terminate()
+
+
+def test_it_says_why_it_is_missing_until_the_cell_is_run(browser, jupyter, tmp_path):
+    names = {}
+    exec(CELL.replace("viz.stepper", "page = viz.stepper"), names)
+    stored = nbformat.v4.new_output("display_data", {"text/html": names["page"]._repr_html_()})
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL, outputs=[stored])])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "from_someone_else.ipynb")
+
+    page = browser.new_page(viewport={"width": 1280, "height": 1000})
+    page.set_default_timeout(90_000)
+    page.goto(jupyter("from_someone_else.ipynb"))
+    page.get_by_text("only if it is trusted").wait_for()
+
+    page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
+    page.click(".cm-content")
+    page.keyboard.press("Control+Enter")
+    stepper = page.frame_locator(".jp-OutputArea iframe")
+    stepper.get_by_label("x", exact=True).fill("5")
+    stepper.locator("#next").click()
+    page.keyboard.press("ArrowRight")
+    expect(stepper.locator("#totals")).to_contain_text("∂out/∂x = 10")
+    expect(page.get_by_text("only if it is trusted")).to_be_hidden()
+    page.close()
