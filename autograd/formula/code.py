@@ -41,10 +41,6 @@ class Statement(NamedTuple):
 class ShapeError(FormulaError):
     """Formula text that can be read, but whose shapes do not fit."""
 
-    def __init__(self, misfit: Misfit, token: Token) -> None:
-        super().__init__(*token.error(str(misfit)).args)
-        self.misfit = misfit
-
 
 def names_in(code: Code) -> Iterator[tuple[str, Token]]:
     return ((action, token) for action, token, _ in code if isinstance(action, str))
@@ -66,7 +62,7 @@ class Meter:
             try:
                 stack.append(action.shape(*operands))
             except Misfit as misfit:
-                raise ShapeError(misfit, token) from None
+                raise token.error(str(misfit), ShapeError) from None
             self.work += _work(action, operands, stack[-1])
             if self.work > MOST_WORK:
                 raise token.error(

@@ -32,6 +32,7 @@ class Operation:
     op: Op | None = None  # what it applies to each entry, if that is all that it does
     axis: int | None = None
     layout: tuple[int, ...] = ()  # of a list or a new matrix, as typed: (3,) is a flat list
+    index: tuple[int, ...] = ()  # of an entry, from 1
     arranges: bool = False  # it only picks or moves entries, and so makes no node
 
     @property
@@ -132,7 +133,7 @@ def entry(index: tuple[int, ...]) -> Operation:
         row, column = index if len(index) == 2 else (1, *index) if len(x) == 1 else (*index, 1)
         return x[row - 1, column - 1]
 
-    return Operation("entry", 1, partial(shapes.entry, index), compute, arranges=True)
+    return Operation("entry", 1, partial(shapes.entry, index), compute, index=index, arranges=True)
 
 
 def listed(layout: tuple[int, ...]) -> Operation:

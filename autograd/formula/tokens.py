@@ -49,6 +49,8 @@ _ADVICE = {
 class FormulaError(ValueError):
     """Formula text that cannot be read or has no value."""
 
+    cause = ""  # the message without its place
+
 
 class Token(NamedTuple):
     kind: str  # number, raised, name, symbol or end
@@ -59,15 +61,17 @@ class Token(NamedTuple):
     typed: str
     spaced: bool  # whether a space or a line break comes before it
 
-    def error(self, cause: str) -> FormulaError:
+    def error(self, cause: str, kind: type[FormulaError] = FormulaError) -> FormulaError:
         """An error that shows the line, with a mark under this token."""
         start = max(0, self.column - 41)
         before = visible(self.source[start : self.column - 1].replace("\t", " "))
         after = visible(self.source[self.column - 1 : self.column + 39].replace("\t", " "))
-        return FormulaError(
+        error = kind(
             f"line {self.line}, column {self.column}: {cause}\n"
             f"  {before}{after}\n  {' ' * width(before)}^"
         )
+        error.cause = cause
+        return error
 
 
 def statements(text: str) -> Iterator[list[Token]]:

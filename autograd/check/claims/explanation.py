@@ -1,0 +1,155 @@
+"""The finding on a wrong claim: its causes, the entries that are off, and the fix."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from autograd.arrays import entry_name
+from autograd.check.agreement import Array, Pair, agree, apart, slack_for
+from autograd.check.claims import causes
+from autograd.check.claims.misreadings import only_as_matrix_products, only_if_symmetric
+from autograd.check.claims.point import NoSuchForm
+from autograd.check.claims.reading import Claim
+from autograd.check.claims.repair import Fix, Mender
+from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.verdicts import is_gradient
+from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
+from autograd.check.report import Cause, Entries, Finding
+from autograd.formula.code import ShapeError, names_in
+from autograd.formula.tokens import FormulaError
+from autograd.wording.text import visible
+
+# What the checker says in words that suit any claim, or a gradient. The rest counts from 0.
+_ABOUT_ANY_CLAIM = {"carried", "axes", "shape", "domain", "number", "nearby", "not finite"}
+_ABOUT_GRADIENTS = {
+    "sign",
+    "factor",
+    "path",
+    "alternative",
+    "diagonal",
+    "penalty",
+    "zero",
+    "unused",
+}
+
+
+class LineFinding(Finding):
+    def __str__(self) -> str:
+        place = f" for line {self.line}" if self.line else ""
+        return super().__str__() + (f"\n    Fix{place}: {visible(self.fix)}" if self.fix else "")
+
+
+def without_value(sheet: Sheet, claim: Claim, sense: Sense) -> Cause | None:
+    """Why the two sides cannot even be compared, if they cannot."""
+    try:
+        claimed, true, _ = sheet.pair(claim, claim.formula.code, sense)
+    except ShapeError as error:
+        return causes.misfit(error.cause)
+    except FormulaError as error:
+        return causes.no_value(error.cause)
+    except NoSuchForm as error:
+        name, shapes = error.derivative, sheet.point.program.shapes
+        if 1 in shapes[name.of] and 1 in shapes[name.by]:
+            return causes.not_diagonal(name.of, name.by)
+        return causes.axes(name, shapes[name.of], shapes[name.by])
+    if claimed.shape == true.shape:
+        return None
+    about, is_jacobian = claim.about, sense.left.form != "entries"
+    if isinstance(about, DerivativeName) and is_jacobian and _is_diagonal_of(claimed, true):
+        return causes.not_diagonal(about.of, about.by)
+    return causes.shape(claimed.shape, true.shape)
+
+
+def _is_diagonal_of(vector: Array, matrix: Array) -> bool:
+    diagonal = matrix.diagonal()
+    return agree(vector.ravel(), diagonal, slack_for(diagonal))
+
+
+def is_near(pair: Pair) -> bool:
+    """Within 1%, or the truth rounded to two digits."""
+    rounded = np.vectorize(lambda x: float(f"{x:.2g}"))(pair.true)
+    is_close = ~apart(pair.claimed, pair.true, 0.01 * np.abs(pair.true) + pair.slack)
+    return bool((is_close | (pair.claimed == rounded)).all())
+
+
+def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | None, Finding]:
+    """`verdict` has the causes that are known so far."""
+    working, about = mender.working, claim.about
+    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if is_gradient(claim, working) else {"diagonal"})
+    known = [cause for cause in verdict.causes if cause.kind in kinds]
+    pairs = _pairs(working, claim)
+    is_number = not any(names_in(claim.formula.code))
+    instead = None
+    if (
+        verdict.cause == "axes"
+        and isinstance(about, DerivativeName)
+        and not is_gradient(claim, working)
+    ):
+        instead = DerivativeName(mender.names.output, about.by)
+    fix = None if instead or is_number else mender.by_edit(claim)
+    if fix and fix.claim.left is None and fix.cause:
+        return fix, _finding(fix.claim, [fix.cause], (), fix)
+
+    found = [fix.cause] if fix and fix.cause else []
+    if verdict.cause in ("carried", "axes", "number"):
+        found = known
+    elif is_number and pairs and is_near(pairs[0]):
+        found = [causes.near_miss()]
+    elif special := only_if_symmetric(working, claim) or only_as_matrix_products(working, claim):
+        found = [special]
+    else:
+        found = _together(found, known)
+    fix = fix or mender.from_textbook(claim, instead)
+    worst = () if verdict.cause == "carried" else _worst(claim.subject, pairs)
+    if is_gradient(claim, working) and verdict.worst and pairs and pairs[0].true.size == 1:
+        worst = tuple((claim.subject, claimed, true) for _, claimed, true in verdict.worst)
+    return fix, _finding(claim, found, worst, fix)
+
+
+def _together(by_edit: list[Cause], known: list[Cause]) -> list[Cause]:
+    """An edit says where the slip is. The checker's numbers say what it does to the whole."""
+    first = known[0].kind if known else ""
+    edit = by_edit[0].kind if by_edit else ""
+    if first == edit and edit in ("sign", "path"):
+        return known
+    if first in ("path", "diagonal") and edit == "term":
+        return known
+    if by_edit:
+        return by_edit + [x for x in known if _adds_to(edit, x)]
+    return known if first not in ("", "nearby") else [causes.unknown(), *known]
+
+
+def _adds_to(edit: str, cause: Cause) -> bool:
+    """Once the slip is known, a guess at it only confuses."""
+    if cause.kind == "factor":
+        return edit == "factor" and not cause.facts.get("dimension")
+    return cause.kind not in ("zero", "unused", "penalty")
+
+
+def _pairs(working: Working, claim: Claim) -> list[Pair]:
+    """The claim and its truth at each point, the given one first, while they can be compared."""
+    pairs = []
+    with suppress(*NO_VALUE):
+        for sheet in working.sheets()[0]:
+            pairs.append(sheet.pair(claim, claim.formula.code, working.senses[claim]))
+    return [pair for pair in pairs if pair.claimed.shape == pair.true.shape]
+
+
+def _worst(subject: str, pairs: list[Pair]) -> Entries:
+    """The entries that are furthest off, named as formula text names them."""
+    for claimed, true, slack in pairs:
+        if (is_off := apart(claimed, true, slack)).any():
+            gaps = np.where(is_off, np.nan_to_num(np.abs(claimed - true), nan=np.inf), -1)
+            order = np.argsort(-gaps, axis=None, kind="stable")[: min(3, is_off.sum())]
+            places = (divmod(int(flat), true.shape[1]) for flat in order)
+            return tuple(
+                (entry_name(subject, at, true.shape), float(claimed[at]), float(true[at]))
+                for at in places
+            )
+    return ()
+
+
+def _finding(claim: Claim, why: list[Cause], worst: Entries, fix: Fix | None) -> Finding:
+    finding = LineFinding.of(claim.subject, "wrong", *why, worst=worst)
+    return replace(finding, line=claim.line, fix=fix and f"{fix.claim.head} = {fix.text}")

@@ -1,0 +1,101 @@
+"""Claims that would be right if the program were a little other than it is."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from autograd import ops
+from autograd.check.claims import causes
+from autograd.check.claims.point import Point
+from autograd.check.claims.reading import Claim
+from autograd.check.claims.working import NO_VALUE, Sheet, Working
+from autograd.check.report import Cause
+from autograd.formula import shapes
+from autograd.formula.code import Meter
+from autograd.formula.operations import PRODUCT, Operation, Quantity, is_matrix
+from autograd.formula.program import Program
+
+MOST_PLACES = 12
+
+
+def only_if_symmetric(working: Working, claim: Claim) -> Cause | None:
+    """2*S @ x, for x' @ S @ x."""
+    inputs = working.program.inputs.items()
+    names = [n for n, x in inputs if is_matrix(x) and np.array_equal(x, x.T)][:MOST_PLACES]
+    for chosen in [[name] for name in names] + [names] * (len(names) > 1):
+        if _holds(working, claim, working.points.symmetric(chosen)):
+            return causes.symmetric(chosen)
+    return None
+
+
+def only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
+    """2*X', for tr(X^2): on paper, A*B and X^2 may be matrix products."""
+    program = working.program
+    places = list(_places(program))[:MOST_PLACES] if program.has_matrices else []
+    for chosen in [[place] for place in places] + [places] * (len(places) > 1):
+        try:
+            other = _reread(program, chosen)
+            points = [Point(other, point.inputs) for point in working.points.families[0]]
+        except NO_VALUE:
+            continue
+        if other.shapes[other.body[-1].name or ""] == (1, 1) and _holds(working, claim, points):
+            lines = dict.fromkeys(program.body[line].name or "" for line, _ in chosen)
+            signs = dict.fromkeys(_sign(program, *place) for place in chosen)
+            return causes.entry_by_entry(list(lines), " or ".join(signs))
+    return None
+
+
+def _holds(working: Working, claim: Claim, points: list[Point]) -> bool:
+    sheets = [Sheet(working, point, working.mended) for point in points]
+    return len(sheets) > 1 and bool(working.sense_that_holds(claim, claim.formula.code, [sheets]))
+
+
+def _sign(program: Program, line: int, at: int) -> str:
+    return getattr(program.body[line].code[at].action, "name", "")
+
+
+def _places(program: Program) -> Iterator[tuple[int, int]]:
+    for line, statement in enumerate(program.body):
+        for at in range(len(statement.code)):
+            if _sign(program, line, at) in _ON_PAPER:
+                yield line, at
+
+
+def _reread(program: Program, places: list[tuple[int, int]]) -> Program:
+    body, found = [], dict(program.shapes)
+    for line, statement in enumerate(program.body):
+        code = [
+            step._replace(action=_ON_PAPER[_sign(program, line, at)])
+            if (line, at) in places
+            else step
+            for at, step in enumerate(statement.code)
+        ]
+        found[statement.name or ""] = Meter().shape(code, found)
+        body.append(statement._replace(code=code))
+    return replace(program, body=body, shapes=found)
+
+
+def _times(a: Quantity, b: Quantity) -> Quantity:
+    fits = shapes.fit_as_product(shapes.shape_of(a), shapes.shape_of(b))
+    return PRODUCT.compute(a, b) if fits else ops.mul(a, b)
+
+
+def _power(x: Quantity, exponent: Quantity) -> Quantity:
+    rows, columns = shapes.shape_of(x)
+    if not (1 < rows == columns and type(exponent) is float and exponent in (2, 3, 4)):
+        return ops.power(x, exponent)
+    return x @ (x if exponent == 2 else _power(x, exponent - 1))
+
+
+_ON_PAPER = {
+    "*": Operation(
+        "*",
+        2,
+        lambda a, b: (
+            shapes.product(a, b) if shapes.fit_as_product(a, b) else shapes.entrywise("*", a, b)
+        ),
+        _times,
+    ),
+    "^": Operation("^", 2, lambda a, b: shapes.entrywise("^", a, b), _power),
+}

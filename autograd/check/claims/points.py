@@ -1,0 +1,93 @@
+"""Seeded points at which formulas are tried, many times over, before the checker is asked."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from autograd.check.agreement import Array
+from autograd.check.claims.point import Point
+from autograd.check.nearby import attempts, is_labels
+from autograd.formula.code import as_quantity
+from autograd.formula.program import Program
+from autograd.formula.tokens import FormulaError
+
+NEAR = 3  # points beside the given one
+FAR = 2
+
+Inputs = dict[str, Array]
+
+
+class Points:
+    """Inputs that are `fixed` never move. Labels stay labels, but become other labels."""
+
+    def __init__(self, program: Program, fixed: Collection[str], seed: int) -> None:
+        self.program, self.fixed, self.seed = program, fixed, seed
+        self.given = Point(program, program.inputs)
+        self._inputs = {name: np.asarray(x) for name, x in program.inputs.items()}
+        self.labels = [n for n, x in self._inputs.items() if n not in fixed and is_labels(x)]
+
+    @cached_property
+    def families(self) -> list[list[Point]]:
+        """The given point and some near it.
+
+        Labels such as [[1, 0], [0, 1]] may be one-hot by columns or by rows. Then there is a
+        family for each, and a formula is right if it holds throughout either.
+        """
+        is_either = any(len(_one_hot_axes(self._inputs[name])) > 1 for name in self.labels)
+        return [self._family(choice) for choice in ([0, -1] if is_either else [0])]
+
+    @cached_property
+    def far(self) -> list[Point]:
+        """With other signs, so that a ReLU that is open at the given point is shut."""
+        generator = np.random.default_rng([self.seed, 2])
+        near = self.families[0][-1].inputs
+        free = [name for name in near if name not in (*self.fixed, *self.labels)]
+        flipped = (
+            near
+            | {name: near[name] * generator.choice([-1, 1], np.shape(near[name])) for name in free}
+            for _ in range(4 * FAR)
+        )
+        return [point for point, _ in zip(self._in_domain(flipped), range(FAR))]
+
+    def symmetric(self, names: Collection[str]) -> list[Point]:
+        """Nearby points at which these matrices stay symmetric."""
+        near = (point.inputs for point in self.families[0])
+        return list(self._in_domain(x | {n: (x[n] + x[n].T) / 2 for n in names} for x in near))
+
+    def _family(self, choice: int) -> list[Point]:
+        generator = np.random.default_rng([self.seed, 1])
+        found = [self.given]
+        for turn in range(NEAR):
+            start = self._inputs | {
+                name: _relabelled(self._inputs[name], choice, generator) for name in self.labels
+            }
+            held = [*self.fixed, *self.labels]
+            for each in start, self._inputs:
+                tries = attempts(each, list(each), held, generator, lift=turn == NEAR - 1)
+                if point := next(self._in_domain(tries), None):
+                    found.append(point)
+                    break
+        return found
+
+    def _in_domain(self, tries: Iterable[Inputs]) -> Iterator[Point]:
+        for inputs in tries:
+            try:
+                point = Point(self.program, {n: as_quantity(x) for n, x in inputs.items()})
+            except FormulaError:
+                continue
+            if np.isfinite(point.values[self.program.body[-1].name or ""]):
+                yield point
+
+
+def _one_hot_axes(x: Array) -> list[int]:
+    return [axis for axis in (0, 1) if x.shape[axis] > 1 and np.allclose(x.sum(axis), 1)]
+
+
+def _relabelled(x: Array, choice: int, generator: np.random.Generator) -> Array:
+    if x.min() >= 0 and (axes := _one_hot_axes(x)):
+        weights = generator.uniform(0.1, 1, x.shape)
+        if x.max() == 1:
+            weights = 1.0 * (weights == weights.max(axes[choice], keepdims=True))
+        return weights / weights.sum(axes[choice], keepdims=True)
+    return generator.choice(np.unique(x), x.shape)

@@ -1,0 +1,225 @@
+"""From text to claims: what each line is about, and which names it gives to later lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from autograd.check.claims.syntax import ClaimParser, DerivativeName, Formula, Names
+from autograd.formula.code import Code, Instruction, names_in
+from autograd.formula.functions import function_named
+from autograd.formula.program import Program
+from autograd.formula.reader import name_hint, no_value
+from autograd.formula.tokens import FormulaError, Token, as_typed, statements
+from autograd.formula.vocabulary import parameters_of
+from autograd.wording.text import quoted
+
+MOST_LINES = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """`left = formula`. A chain such as `a = b = c` makes one for each side after the first."""
+
+    number: int  # of its statement, from 0
+    line: int | None  # in its file
+    subject: str
+    head: str  # what stands before the formula, as it was typed
+    left: Code | None  # None for a helper such as `delta = ...`, which is neither true nor false
+    formula: Formula
+    gives: tuple[str, ...]  # the names by which later lines use it
+    is_figure: bool = False  # a number that was worked out, and so is about the given point alone
+
+    @property
+    def about(self) -> str | None:
+        """The derivative, or the name of the program, that is alone on the left."""
+        return Formula(self.left, []).lone_name if self.left else None
+
+    def about_instead(self, derivative: str) -> "Claim":
+        left = [Instruction(derivative, self.formula.tokens[0])]
+        return replace(self, subject=derivative, head=derivative, left=left)
+
+
+class ClaimReader:
+    """A claim that is given `alone`, outside a file, says `w = ...` for dL/dw."""
+
+    def __init__(self, program: Program) -> None:
+        self.typed_output = program.body[-1].name
+        self.program = program.versioned().with_named_output()
+        self.names = Names(self.program, self.program.body[-1].name or "")
+        self.claims: list[Claim] = []
+        self._count = 0
+        self._given: set[str] = set()
+
+    def read(self, text: str, source: str) -> None:
+        """The lines of a derivation."""
+        try:
+            lines = list(statements(text))
+            has_leibniz = any(self._starts_with_derivative(tokens) for tokens in lines)
+            for tokens in lines:
+                self._statement(tokens, alone=False, d_means_gradient=not has_leibniz)
+            self._name_parts()
+        except FormulaError as error:
+            raise FormulaError(f"in {source}, {error}") from None
+
+    def read_alone(self, texts: Iterable[str]) -> None:
+        try:
+            lines = [tokens for text in texts for tokens in statements(text)]
+            used = {token.text for tokens in lines for token in tokens[1:]}
+            for tokens in lines:
+                self._statement(tokens, alone=True, d_means_gradient=True, used=used)
+        except FormulaError as error:
+            raise FormulaError(f"in the claim, {error}") from None
+
+    def _starts_with_derivative(self, tokens: list[Token]) -> bool:
+        return tokens[0].text == "∂" or (tokens[0].text[0] == "d" and tokens[1].text == "/")
+
+    def _statement(
+        self, tokens: list[Token], alone: bool, d_means_gradient: bool, used: Iterable[str] = ()
+    ) -> None:
+        start = tokens[0]
+        if self._count == MOST_LINES:
+            raise start.error(f"there are more than {MOST_LINES:,} claims, the limit")
+        self._count += 1
+        if parameters_of(tokens) and not self.names.vocabulary.has_function(start.text):
+            self._define(tokens)
+            return
+        first, *sides = self._sides(tokens, alone)
+        heads, helpers = [first.text], []
+        left: Code | None = first.code
+        subject = name = first.lone_name
+        if name and not isinstance(name, DerivativeName):
+            by = name if alone and name in self.program.shapes else None
+            if name not in self.program.shapes:
+                helpers, left, by = [name], None, self._spelled_gradient(name, d_means_gradient)
+                if alone and not by and name not in used:
+                    raise start.error(self._unknown(name))
+            if by:
+                left = [Instruction(DerivativeName(self.names.output, by), start)]
+        while sides and (name := sides[0].lone_name) and self._is_new(name):  # dL/dz = δ = ...
+            if len(sides) == 1:  # dL/dz = δ only gives a name
+                if not isinstance(subject, DerivativeName) or alone:
+                    break
+                heads, helpers, left, subject, sides = [name], [name], None, name, [first]
+                break
+            helpers.append(name)
+            heads.append(sides.pop(0).text)
+        if left is None and len(sides) > 1:  # δ = dL/dz = ...
+            left, subject = sides[0].code, sides[0].lone_name or subject
+            heads.append(sides.pop(0).text)
+        if subject is None:
+            self._check_names(first.code, alone)
+        for side in sides:
+            self._check_names(side.code, alone)
+        claim = Claim(
+            self._count - 1,
+            None if alone else start.line,
+            subject.by if alone and isinstance(subject, DerivativeName) else subject or first.text,
+            " = ".join(heads),
+            left,
+            sides[0],
+            tuple(helpers),
+        )
+        self._add(claim, sides)
+
+    def _add(self, claim: Claim, sides: list[Formula]) -> None:
+        formulas = [side for side in sides if any(names_in(side.code))]
+        if not formulas and claim.about not in self.program.shapes:
+            formulas = sides[:1]  # dz/db = 1
+        gives = (*claim.gives, *filter(None, [claim.about]))
+        for side in sides:
+            is_last = bool(formulas) and side is formulas[-1]
+            is_figure = not any(side is formula for formula in formulas)
+            self.claims.append(
+                replace(claim, formula=side, gives=gives * is_last, is_figure=is_figure)
+            )
+        self.names.known.update(claim.gives)
+        self._given.update(gives)
+
+    def _sides(self, tokens: list[Token], alone: bool) -> list[Formula]:
+        if alone:
+            self._let_any_name_stand_for_the_output(tokens)
+        parser = ClaimParser(tokens, self.names)
+        if tokens[0].kind == "name" and tokens[1].text == "=":  # even `e` can be a helper
+            sides = [Formula([Instruction(parser.advance().text, tokens[0], slice(1))], tokens)]
+        else:
+            sides = [Formula(parser.expression(), tokens)]
+        if tokens[parser.position - 1].kind != "end" and parser.next.kind == "end":
+            raise tokens[0].error("say whose gradient this is: write dL/dw = ...")
+        while parser.take("="):
+            sides.append(Formula(parser.expression(), tokens))
+        parser.finish()
+        about = sides[0].lone_name
+        if alone and isinstance(about, DerivativeName) and about.of != self.names.output:
+            if self.typed_output not in (None, about.of):
+                raise FormulaError(
+                    f"only derivatives of the output, {quoted(self.names.output)}, are checked "
+                    "one by one: put a whole derivation in a file, for --claims"
+                )
+            about = DerivativeName(self.names.output, about.by)
+            sides[0] = Formula([sides[0].code[0]._replace(action=about)], tokens)
+        return sides
+
+    def _let_any_name_stand_for_the_output(self, tokens: list[Token]) -> None:
+        if self._starts_with_derivative(tokens):
+            name = tokens[1].text if tokens[0].text == "∂" else tokens[0].text[1:]
+            self.names.for_output |= {name} - self.names.known
+
+    def _define(self, tokens: list[Token]) -> None:
+        parameters = parameters_of(tokens)
+        only_here = set(parameters) - self.names.known
+        self.names.known |= only_here
+        formula = self.names.parsed(as_typed(tokens[2 * len(parameters) + 3 : -1]))
+        self._check_names(formula.code, alone=False)
+        self.names.known -= only_here
+        self.names.vocabulary.define(tokens[0], parameters, formula.code)
+
+    def _spelled_gradient(self, name: str, d_means_gradient: bool) -> str | None:
+        """The w of dL_dw, or of dw where the text has no other way to write a gradient."""
+        outputs = "|".join(map(re.escape, [self.names.output, *self.names.for_output]))
+        for start in [f"d(?:{outputs})_?d", *["d", "grad_"] * d_means_gradient]:
+            if (match := re.fullmatch(f"{start}(.+)", name)) and match[1] in self.program.shapes:
+                return match[1]
+        return None
+
+    def _is_new(self, name: str) -> bool:
+        return not isinstance(name, DerivativeName) and name not in self.names.known
+
+    def _check_names(self, code: Code, alone: bool) -> None:
+        for name, token in names_in(code):
+            if self._is_new(name):
+                raise token.error(self._unknown(name))
+            if alone and isinstance(name, DerivativeName) and name not in self._given:
+                raise token.error(
+                    "a claim cannot use another derivative before that is claimed: "
+                    "write it out, or claim it first"
+                )
+
+    def _unknown(self, name: str) -> str:
+        if function_named(name):
+            return no_value(name, ())
+        return f"the program has no {quoted(name)}{name_hint(name, self.names.known)}"
+
+    def _name_parts(self) -> None:
+        """`u = a - y`, then dL/du: a helper that is differentiated names a part of the program."""
+        wanted: dict[str, Token] = {}
+        for claim in reversed(self.claims):
+            for name, token in _all_names(claim):
+                if isinstance(name, DerivativeName):
+                    wanted |= dict.fromkeys([name.of, name.by], token)
+                elif claim.left is None and claim.subject in wanted:
+                    wanted[name] = token
+        for at, claim in enumerate(self.claims):
+            for name in claim.gives:
+                if name in wanted and name not in self.program.shapes:
+                    named = self.program.with_part_named(name, claim.formula.code)
+                    if named is None or claim.left:
+                        raise wanted[name].error(
+                            f"{quoted(name)} has no derivative, because the program has no part "
+                            f"that is written {quoted(claim.formula.text)}"
+                        )
+                    self.program = named
+                    self.claims[at] = replace(claim, left=[Instruction(name, wanted[name])])
+
+
+def _all_names(claim: Claim) -> Iterator[tuple[str, Token]]:
+    return names_in([*(claim.left or ()), *claim.formula.code])

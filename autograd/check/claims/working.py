@@ -1,0 +1,210 @@
+"""A derivation as a whole: which line each name comes from, and what the lines come to.
+
+A line is judged on its own merits: every earlier claim that it uses stands for its truth. Only
+to tell what is carried are the earlier lines taken as they were written.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from autograd import ops
+from autograd.algebra.terms import SCALAR, Shape
+from autograd.check.agreement import Pair, slack_for
+from autograd.check.claims.point import NoSuchForm, Point, Reading, readings
+from autograd.check.claims.points import Points
+from autograd.check.claims.reading import Claim
+from autograd.check.claims.syntax import DerivativeName
+from autograd.formula.code import Code, Meter, as_quantity, evaluate, names_in
+from autograd.formula.operations import Quantity
+from autograd.formula.program import Program
+from autograd.formula.shapes import repeats_to, shape_of
+from autograd.formula.tokens import FormulaError
+
+MOST_SENSES = 64
+NO_VALUE = (FormulaError, NoSuchForm)
+
+
+class Sense(NamedTuple):
+    """One way to read a claim."""
+
+    left: Reading = Reading()
+    assumed: Mapping[str, Reading] = {}  # for the derivatives in it that no earlier line gives
+    shape: Shape | None = None  # where the formula is to be repeated, as 1 is in da/db = 1
+
+
+class Working:
+    def __init__(
+        self, program: Program, claims: Sequence[Claim], points: Points, tolerance: float | None
+    ) -> None:
+        self.program, self.claims, self.points, self.tolerance = program, claims, points, tolerance
+        self.senses: dict[Claim, Sense] = defaultdict(Sense)
+        self.mended: dict[Claim, Code] = {}  # the helpers that proved to be at fault
+        self.meter_reading = 0  # the work that formulas have taken so far
+        self._givers: dict[str, list[Claim]] = defaultdict(list)
+        self._readings: dict[str, list[Reading]] = {}
+        for claim in claims:
+            for name in claim.gives:
+                self._givers[name].append(claim)
+
+    def source(self, name: str, user: Claim) -> Claim | None:
+        """The latest line above `user` that gives this name."""
+        givers = self._givers.get(name, [])
+        at = bisect_left(givers, user.number, key=lambda claim: claim.number)
+        return givers[at - 1] if at else None
+
+    def sources(self, user: Claim, code: Code | None = None) -> list[Claim]:
+        names = names_in(user.formula.code if code is None else code)
+        return list(dict.fromkeys(filter(None, (self.source(name, user) for name, _ in names))))
+
+    def helpers_of(self, user: Claim) -> list[Claim]:
+        """Those that it uses, also through other helpers. The nearest come first."""
+        found = dict.fromkeys([user])
+        waiting = [user]
+        while waiting:
+            new = [x for x in self.sources(waiting.pop(0)) if x.left is None and x not in found]
+            found |= dict.fromkeys(new)
+            waiting += new
+        return list(found)[1:]
+
+    def names_before(self, user: Claim) -> list[str]:
+        return [name for name in self._givers if self.source(name, user)]
+
+    def readings(self, name: str | None) -> list[Reading]:
+        if not isinstance(name, DerivativeName):
+            return [Reading()]
+        if name not in self._readings:
+            self._readings[name] = readings(self.program, name)
+        return self._readings[name]
+
+    def possible_senses(self, claim: Claim, code: Code) -> Iterator[Sense]:
+        names = dict.fromkeys(name for name, _ in names_in(code))
+        open_ = [n for n in names if len(self.readings(n)) > 1 and not self.source(n, claim)]
+        choices = product(*map(self.readings, open_), self.readings(claim.about))
+        for *assumed, left in islice(choices, MOST_SENSES):
+            yield Sense(left, dict(zip(open_, assumed)))
+
+    def sheets(self, edits: Mapping[Claim, Code] = {}, far: bool = False) -> list[list["Sheet"]]:
+        """For each family of points, the lines' values at each point."""
+        extra = self.points.far if far else []
+        first, *others = self.points.families
+        families = [first + extra, *others]
+        return [
+            [Sheet(self, point, {**self.mended, **edits}) for point in each] for each in families
+        ]
+
+    def sense_that_holds(
+        self, claim: Claim, code: Code, families: Sequence[Sequence["Sheet"]]
+    ) -> Sense | None:
+        """A quick look: a way to read this code for the claim, such that it fits at each point."""
+        for sense in self.possible_senses(claim, code):
+            for given, *others in families:
+                try:
+                    if not given.pair(claim, code, sense).agrees:
+                        break
+                except NO_VALUE:
+                    break
+                fits = (sheet.fits(claim, code, sense) for sheet in others)
+                if all(fit is not False for fit in fits):
+                    return sense._replace(shape=shape_of(given.value(claim, code, sense)))
+        return None
+
+
+@dataclass
+class Sheet:
+    """The lines' values at one point."""
+
+    working: Working
+    point: Point
+    edits: Mapping[Claim, Code]
+    as_written: Collection[Claim] = ()
+    _results: dict[Claim, Quantity] = field(default_factory=dict)
+
+    def value(self, claim: Claim, code: Code, sense: Sense) -> Quantity:
+        """What this code comes to, in the claim's place."""
+        scope = {name: self._named(name, claim, sense) for name, _ in names_in(code)}
+        meter = Meter()
+        self.working.meter_reading += len(code)
+        meter.shape(code, {name: shape_of(x) for name, x in scope.items()})
+        self.working.meter_reading += meter.work
+        return evaluate(code, scope)
+
+    def truth(self, claim: Claim, sense: Sense) -> Quantity:
+        about = claim.about
+        if isinstance(about, DerivativeName):
+            return self.point.derivative(about, sense.left)
+        if about in self.point.values:
+            return self.point.values[about]
+        return self.value(claim, claim.left or (), sense)
+
+    def pair(self, claim: Claim, code: Code, sense: Sense) -> Pair:
+        true = np.atleast_2d(self.truth(claim, sense))
+        claimed = np.atleast_2d(self.repeated(claim, self.value(claim, code, sense), true.shape))
+        noise = 1e-12 * np.abs(true).max()  # the checker has the last word on rounding
+        return Pair(claimed, true, slack_for(true, self.working.tolerance, noise or 1e-15))
+
+    def fits(self, claim: Claim, code: Code, sense: Sense) -> bool | None:
+        """None where either side has no value: we chose this point, so that is no mistake."""
+        try:
+            pair = self.pair(claim, code, sense)
+        except NoSuchForm:
+            return False
+        except FormulaError:
+            return None
+        is_finite = np.isfinite(pair.claimed).all() and np.isfinite(pair.true).all()
+        return pair.agrees if is_finite else None
+
+    def repeated(self, claim: Claim, x: Quantity, shape: Shape) -> Quantity:
+        """A number stands for a matrix that is full of it. A slope may be a column or a row too."""
+        about, own = claim.about, shape_of(x)
+        is_slope = (
+            isinstance(about, DerivativeName) and self.point.program.shapes[about.of] == shape
+        )
+        if own != shape and (own == SCALAR or (is_slope and repeats_to(own, shape))):
+            return ops.mul(np.ones(shape), x)
+        return x
+
+    def result(self, wanted: Claim) -> Quantity:
+        """What a line gives to later ones. This keeps its own stack: a chain can be long."""
+        waiting = [wanted]
+        while wanted not in self._results:
+            claim = waiting[-1]
+            code = self._code_of(claim)
+            sources = self.working.sources(claim, code or ())
+            if missing := [x for x in sources if x not in self._results]:
+                waiting += missing
+            elif waiting.pop() not in self._results:
+                self._results[claim] = self._found(claim, code)
+        return self._results[wanted]
+
+    def _code_of(self, claim: Claim) -> Code | None:
+        """None for a claim whose truth comes from the program."""
+        if claim in self.as_written:
+            return claim.formula.code
+        if claim.left is None:
+            return self.edits.get(claim, claim.formula.code)
+        return None if claim.about else claim.left
+
+    def _found(self, claim: Claim, code: Code | None) -> Quantity:
+        sense = self.working.senses[claim]
+        if code is not None:
+            return self.value(claim, code, sense)
+        try:
+            true = self.truth(claim, sense)
+        except NoSuchForm:  # there is no truth to put in its place
+            return self.value(claim, claim.formula.code, sense)
+        if sense.shape in (None, shape_of(true)) or not sense.shape:
+            return true
+        return as_quantity(true[: sense.shape[0], : sense.shape[1]])
+
+    def _named(self, name: str, user: Claim, sense: Sense) -> Quantity:
+        if source := self.working.source(name, user):
+            return self.result(source)
+        if isinstance(name, DerivativeName):
+            return self.point.derivative(name, sense.assumed.get(name, Reading()))
+        return self.point.values[name]
