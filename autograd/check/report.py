@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, ParamSpec, Self
 import numpy as np
 
 from autograd.check.agreement import Array, Pair, apart
-from autograd.check.diagnosis.lines import Slip
+from autograd.check.diagnosis.lines import CodeSlip
 from autograd.wording.text import Readable, number, table, visible
 
 Verdict = Literal["correct", "wrong", "inconclusive"]
@@ -102,7 +102,7 @@ class Report(Readable):
 
     findings: tuple[Finding, ...]
     notes: tuple[str, ...] = ()
-    slips: tuple[Slip, ...] = ()  # each wrong line once, however many findings it spoils
+    slips: tuple[CodeSlip, ...] = ()  # each wrong line once, however many findings it spoils
 
     @property
     def verdict(self) -> Verdict:

@@ -10,7 +10,7 @@ from autograd.arrays import logsumexp
 from autograd.check.agreement import agree
 from autograd.check.calls import Point
 from autograd.check.diagnosis.blame import with_slips
-from autograd.check.diagnosis.lines import Code, Question, find_slips
+from autograd.check.diagnosis.lines import Question, Retest, UserCode, find_slips
 from autograd.check.report import Report
 from nn.architecture import Array, count_parameters
 from nn.check.exam import Exam
@@ -39,15 +39,16 @@ def with_lines(report: Report, exam: Exam, run: Run) -> Report:
 
         return Question(setup.point(net, X, Y), true, agrees)
 
-    def questions() -> Iterator[Question]:
-        yield question(run.net, run.X, run.Y)
+    def retests() -> Iterator[Retest]:
         # Other counts of samples, so that a fix cannot pass with a 5 in place of len(X).
         for more in range(FRESH_PROBLEMS):
-            yield question(*exam.problem(sizes, len(run.X) + 3 * more))
+            fresh = question(*exam.problem(sizes, len(run.X) + 3 * more))
+            yield Retest(fresh.point, fresh.grade)
 
-    code = Code((exam.backprop,), gradients, lambda _, point: _loss(setup, run.net, point))
+    code = UserCode((exam.backprop,), gradients, lambda _, point: _loss(setup, run.net, point))
     layers = {run.title(layer): run.names(layer) for layer in range(run.depth)}
-    return with_slips(report, find_slips(code, questions()), lambda title: layers.get(title, ()))
+    slips = find_slips(code, question(run.net, run.X, run.Y), retests())
+    return with_slips(report, slips, lambda title: layers.get(title, ()))
 
 
 def _loss(setup: Setup, net: VectorMLP, point: Mapping[str, Any]) -> Any:

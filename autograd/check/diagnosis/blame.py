@@ -10,7 +10,7 @@ from autograd.check import notes
 from autograd.check.agreement import MARGIN, Array, agree, slack_for
 from autograd.check.calls import Point
 from autograd.check.claim import coarse_rounding
-from autograd.check.diagnosis.lines import Code, Question, Slip, find_slips
+from autograd.check.diagnosis.lines import CodeSlip, Question, Retest, UserCode, find_slips
 from autograd.check.nearby import afresh, ends
 from autograd.check.report import Finding, Report
 from autograd.check.trial import Trial
@@ -30,15 +30,24 @@ def with_lines(
     if first.by_directions or oracle.work > 2 * SMALL_WORK:
         return replace(report, notes=(*report.notes, notes.too_large_to_search()))
 
-    known = [t.truth for t in trials if t is not wrong and not t.truth.by_directions]
-    truths = chain([first], known[-2:], _fresh(oracle, first.point, names, seed))
-    types = wrong.workings.types if wrong else {}
-    code = Code(
+    def question(truth: Reference) -> Question:
+        return _question(truth, tolerance, wrong.workings.types if wrong else {})
+
+    def retest(point: Point) -> Retest:
+        def grade(claimed: Mapping[str, Array]) -> dict[str, bool]:
+            truth = oracle.nearby(point, problem.evaluate(point), dict(claimed))
+            return question(truth).grade(claimed)
+
+        return Retest(point, grade)
+
+    code = UserCode(
         problem.style.functions,
         lambda functions, point: problem.claims(point, functions),
         lambda functions, point: problem.loss(point, functions),
     )
-    slips = find_slips(code, (_question(truth, names, tolerance, types) for truth in truths))
+    nearby = [trial.truth.point for trial in trials if trial is not wrong][-2:]
+    fresh = chain(nearby, _fresh(oracle, first.point, names, seed))
+    slips = find_slips(code, question(first), map(retest, fresh))
     return with_slips(report, slips, lambda subject: {subject} & first.point.keys())
 
 
@@ -48,13 +57,11 @@ def _may_be_a_slip(finding: Finding) -> bool:
     return finding.verdict == "wrong" and not is_guard
 
 
-def _fresh(oracle: Oracle, point: Point, names: list[str], seed: int) -> Iterator[Reference]:
+def _fresh(oracle: Oracle, point: Point, names: list[str], seed: int) -> Iterator[Point]:
     for tries in afresh(point, names, np.random.default_rng([seed, 1])):
         for other in tries:
             if ends(oracle.problem.loss, other) and np.isfinite(oracle.problem.evaluate(other)):
-                truth = _measured(oracle, other, names)
-                if not truth.by_directions:
-                    yield truth
+                yield other
                 break
 
 
@@ -63,10 +70,8 @@ def _measured(oracle: Oracle, point: Point, names: list[str]) -> Reference:
     return oracle.measured(point, oracle.problem.evaluate(point), zeros, MOST_MEASURED)
 
 
-def _question(
-    truth: Reference, names: Sequence[str], tolerance: float | None, types: Mapping[str, object]
-) -> Question:
-    true = {name: truth.gradients[name] for name in names if name not in truth.doubts}
+def _question(truth: Reference, tolerance: float | None, types: Mapping[str, object]) -> Question:
+    true = {name: x for name, x in truth.gradients.items() if name not in truth.doubts}
 
     def agrees(name: str, claimed: Array) -> bool:
         """An edit's own rounding is unknown, so it is allowed what is usual by hand."""
@@ -80,7 +85,7 @@ def _question(
 
 
 def with_slips(
-    report: Report, slips: Sequence[Slip], gradients_of: Callable[[str], Collection[str]]
+    report: Report, slips: Sequence[CodeSlip], gradients_of: Callable[[str], Collection[str]]
 ) -> Report:
     """Give each wrong finding the slip that spoils it. A subject stands for some gradients."""
     if all(f.cause in ("epsilon", "clipped") for f in report.findings if f.verdict == "wrong"):

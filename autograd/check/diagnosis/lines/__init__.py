@@ -5,7 +5,7 @@
 """
 
 from autograd.check.diagnosis.lines.inquiry import find_slips
-from autograd.check.diagnosis.lines.slip import Change, Quantity, Slip
-from autograd.check.diagnosis.lines.task import Code, Question
+from autograd.check.diagnosis.lines.slip import CodeSlip
+from autograd.check.diagnosis.lines.task import Question, Retest, UserCode
 
-__all__ = ["Change", "Code", "Quantity", "Question", "Slip", "find_slips"]
+__all__ = ["CodeSlip", "Question", "Retest", "UserCode", "find_slips"]

@@ -3,53 +3,51 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, tee
+from itertools import tee
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.program import FAILURES, Clock, Program
 from autograd.check.diagnosis.lines.quiet import quiet
 from autograd.check.diagnosis.lines.repair import Attempt, Search
-from autograd.check.diagnosis.lines.slip import Slip
+from autograd.check.diagnosis.lines.replica import FAILURES, Clock, Replica
+from autograd.check.diagnosis.lines.slip import CodeSlip
 from autograd.check.diagnosis.lines.source import Splice
-from autograd.check.diagnosis.lines.task import Code, Question
+from autograd.check.diagnosis.lines.task import Question, Retest, UserCode
 from autograd.check.diagnosis.lines.true_pass import true_pass
 from autograd.check.diagnosis.lines.unmended import unmended
-from autograd.check.diagnosis.lines.watch import Watch, right_ones
+from autograd.check.diagnosis.lines.watch import Watch
 
 SECONDS = 3.5
 MOST_SLIPS = 4
-FRESH_POINTS = 5
 
 
-def find_slips(code: Code, questions: Iterable[Question], seconds: float = SECONDS) -> list[Slip]:
-    """The slips in code that is wrong at the first question. The others verify each fix."""
-    clock, questions = Clock(seconds), iter(questions)
-    question = next(questions)
+def find_slips(code: UserCode, question: Question, retests: Iterable[Retest]) -> list[CodeSlip]:
+    """The slips in code that gets the question wrong. A fix must also pass the retests."""
+    clock = Clock(SECONDS)
     with quiet():
         try:
-            program = Program(code, clock)
-            if not program.sites or not _is_true_to_source(program, question):
+            replica = Replica(code, clock)
+            if not replica.sites or not _is_true_to_source(replica, question):
                 return []
         except FAILURES:  # something that cannot be copied, or source that is not this code's
             return []
-        return _Inquiry(program, question, islice(questions, FRESH_POINTS), clock).slips()
+        return _Inquiry(replica, question, iter(retests), clock).slips()
 
 
-def _is_true_to_source(program: Program, question: Question) -> bool:
+def _is_true_to_source(replica: Replica, question: Question) -> bool:
     """A file may have been changed since it was imported, and its lines would then mislead."""
-    program.settle(question.point)
-    from_source = _outcome(program, question)
-    for routine in program.definitions:
+    replica.settle(question.point)
+    from_source = _outcome(replica, question)
+    for routine in replica.definitions:
         routine.run(routine.original.__code__)
-    loaded = _outcome(program, question)
-    program.start()
+    loaded = _outcome(replica, question)
+    replica.start()
     return loaded is None or from_source == loaded
 
 
-def _outcome(program: Program, question: Question) -> object:
+def _outcome(replica: Replica, question: Question) -> object:
     try:
-        return {name: x.tobytes() for name, x in program.gradients(question.point).items()}
+        return {name: x.tobytes() for name, x in replica.gradients(question.point).items()}
     except PermissionError:  # it writes a file, which only the copy from source leaves out
         return None
     except FAILURES as error:
@@ -71,14 +69,14 @@ class _Step:
 
 class _Inquiry:
     def __init__(
-        self, program: Program, question: Question, fresh: Iterator[Question], clock: Clock
+        self, replica: Replica, question: Question, fresh: Iterator[Retest], clock: Clock
     ) -> None:
-        self.program, self.question, self.clock, self._fresh = program, question, clock, fresh
-        self.truth = true_pass(program, question)
-        self.first = Watch(program, question, self.truth)
-        self.loss = self._loss(program)
+        self.replica, self.question, self.clock, self._fresh = replica, question, clock, fresh
+        self.truth = true_pass(replica, question)
+        self.first = Watch(replica, question, self.truth)
+        self.loss = self._loss(replica)
 
-    def slips(self) -> list[Slip]:
+    def slips(self) -> list[CodeSlip]:
         if not self.first.wrong:
             return []
         steps = self._mend(self.first, self.clock.seconds, MOST_SLIPS)
@@ -98,7 +96,7 @@ class _Inquiry:
         search = Search(watch)
         best: list[_Step] = []
         for share in 0.5, 1.0:
-            watch.program.start()
+            watch.replica.start()
             steps = self._steps(search, self._part_way(until, share))[:1]
             if steps and steps[0].attempt.is_complete:
                 return steps
@@ -133,71 +131,73 @@ class _Inquiry:
         if not steps:
             found = (self._step(watch, attempt) for attempt in hits[:8])
             steps = [step for step in found if step.after.score > step.before.score + 0.5]
-            watch.program.start()
+            watch.replica.start()
         return sorted(
             steps, key=lambda x: (-x.attempt.is_complete, -len(x.attempt.mended), -x.merit)
         )
 
     def _step(self, watch: Watch, attempt: Attempt) -> _Step:
-        program = watch.program.edited(attempt.site.source, attempt.edit.splices)
-        return _Step(attempt, watch, Watch(program, self.question, self.truth))
+        replica = watch.replica.edited(attempt.site.source, attempt.edit.splices)
+        return _Step(attempt, watch, Watch(replica, self.question, self.truth))
 
     def _verified(self, watch: Watch, attempt: Attempt) -> _Step | None:
-        with watch.program.trying(attempt.site.source, attempt.edit.splices):
-            if not self._holds(watch.program, watch.right | attempt.mended):
+        with watch.replica.trying(attempt.site.source, attempt.edit.splices):
+            if not self._holds(watch.replica, watch.right | attempt.mended):
                 return None
         step = self._step(watch, attempt)
-        watch.program.start()
+        watch.replica.start()
         # An edit that mends some gradients may only make up for a slip further up.
         return step if attempt.is_complete or not _makes_up(step) else None
 
-    def _holds(self, program: Program, names: set[str]) -> bool:
+    def _holds(self, replica: Replica, names: set[str]) -> bool:
         """Whether f is as it was, and these gradients are right at all fresh points."""
         self._fresh, fresh = tee(self._fresh)
         checked: set[str] = set()
-        for question in fresh:
-            judged = names & set(question.true)
+        for point, grade in fresh:
             try:
-                if not right_ones(program.gradients(question.point), question) >= judged:
-                    return False
+                gradients = replica.gradients(point)
+                claimed = {name: gradients[name] for name in names}
             except FAILURES:
                 return False
-            checked |= judged
-        return checked == names and self._loss(program) == self.loss
+            grades = grade(claimed)
+            if not all(grades.values()):
+                return False
+            checked |= set(grades)
+        return checked == names and self._loss(replica) == self.loss
 
-    def _loss(self, program: Program) -> object:
+    def _loss(self, replica: Replica) -> object:
         try:
-            return np.asarray(program.loss(self.question.point), float).tobytes()
+            return np.asarray(replica.loss(self.question.point), float).tobytes()
         except FAILURES:
             return None
 
-    def _fixes(self, steps: list[_Step]) -> list[Slip]:
+    def _fixes(self, steps: list[_Step]) -> list[CodeSlip]:
         """One slip for each line that was edited, and that the others cannot do without."""
         if not steps:
             return []
         final = steps[-1].after
-        slips: dict[tuple[str, int], Slip] = {}
+        slips: dict[tuple[str, int], CodeSlip] = {}
         for step in steps:
             file, line = step.attempt.site.source.file, step.attempt.line
             text, fix = (
-                watch.program.sources[file].lines[line - 1] for watch in (self.first, final)
+                watch.replica.sources[file].lines[line - 1] for watch in (self.first, final)
             )
-            slip = slips.get((file, line)) or Slip((), file, line, text, fix)
+            slip = slips.get((file, line)) or CodeSlip((), file, line, text, fix)
             slips[file, line] = replace(slip, changes=(*slip.changes, step.attempt.edit.change))
-        program, needed = final.program, []
+        replica, needed = final.replica, []
         for (file, line), slip in slips.items():
-            source = program.sources[file]
+            source = replica.sources[file]
             start = sum(len(text) + 1 for text in source.lines[: line - 1])
-            without = program.edited(
+            without = replica.edited(
                 source, [Splice(start, start + len(slip.fix or ""), slip.text)]
             )
             without.start()
             if len(slips) > 1 and self._holds(without, final.right):
-                program = without
+                replica = without
                 continue
             try:
-                spoiled = final.right - right_ones(
-                    without.gradients(self.question.point), self.question
+                spoiled = final.right - self.question.right_ones(
+                    without.gradients(self.question.point)
                 )
             except FAILURES:
                 spoiled = final.right - self.first.right

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.copies import Copies
-from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Changes, Program
-from autograd.check.diagnosis.lines.sites import Part
+from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Changes, Replica
+from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import Source, Splice
-from autograd.check.diagnosis.lines.task import Array, Arrays
+from autograd.check.diagnosis.lines.task import Arrays
 
-Scope = dict[str, Any]
+Locals = dict[str, Any]
 
 
 class Visit(NamedTuple):
@@ -24,23 +25,23 @@ class Visit(NamedTuple):
     turn: int  # among the visits of this part
     time: int  # among the visits of all parts
     value: Any
-    scope: Scope | None  # the variables just before
+    scope: Locals | None  # the variables just before
 
 
 @dataclass
 class Recording:
     gradients: Arrays = field(default_factory=dict)  # empty if the code raised
-    visits: dict[Part, list[Visit]] = field(default_factory=dict)
-    counts: Counter[Part] = field(default_factory=Counter)
-    unfinished: list[Part] = field(default_factory=list)  # where it raised, the innermost last
+    visits: dict[SitePart, list[Visit]] = field(default_factory=dict)
+    counts: Counter[SitePart] = field(default_factory=Counter)
+    unfinished: list[SitePart] = field(default_factory=list)  # where it raised, the innermost last
 
 
 class Recorder:
     """Compiles the program so that it reports each part. Use it in a `with`."""
 
-    def __init__(self, program: Program, extra: Changes | None = None) -> None:
-        self.program, self._extra = program, extra or {}
-        self.parts = [part for site in program.sites for part in site.parts]
+    def __init__(self, replica: Replica, extra: Changes | None = None) -> None:
+        self.replica, self._extra = replica, extra or {}
+        self.parts = [part for site in replica.sites for part in site.parts]
 
     def __enter__(self) -> "Recorder":
         changes: dict[Source, list[Splice]] = {}
@@ -55,31 +56,31 @@ class Recorder:
         for source, splices in changes.items():
             splices += self._extra.get(source, ())
             splices.sort(key=lambda splice: splice.text[:1] == ";")
-        self.program.start(changes)
+        self.replica.start(changes)
         return self
 
     def __exit__(self, *_: object) -> None:
         # Closures that were made meanwhile go on reporting.
-        self.program.hooks.at, self.program.hooks.saw = bool, lambda number, scope, value: value
-        self.program.start()
+        self.replica.hooks.at, self.replica.hooks.saw = bool, lambda number, scope, value: value
+        self.replica.start()
 
-    def pass_through(self, through: Callable[[Part, Any], Any]) -> None:
-        self.program.hooks.at = bool
-        self.program.hooks.saw = lambda number, _, value: through(self.parts[number], value)
+    def pass_through(self, through: Callable[[SitePart, Any], Any]) -> None:
+        self.replica.hooks.at = bool
+        self.replica.hooks.saw = lambda number, _, value: through(self.parts[number], value)
 
     def record(
         self,
         point: Arrays,
-        turns: Mapping[Part, Container[int]],
+        turns: Mapping[SitePart, Container[int]],
         *,
         scopes: bool = False,
-        shake: tuple[Part, int] | None = None,
+        shake: tuple[SitePart, int] | None = None,
         of_loss: bool = False,
     ) -> Recording:
         """Keep the values of these turns. `shake` disturbs one part, from one of its turns on."""
-        found, copies, time = Recording(), self.program.copies, 0
+        found, copies, time = Recording(), self.replica.copies, 0
 
-        def at(number: int) -> Scope | None:
+        def at(number: int) -> Locals | None:
             found.unfinished.append(part := self.parts[number])
             found.counts[part] += 1
             if not scopes or found.counts[part] - 1 not in turns.get(part, ()):
@@ -92,7 +93,7 @@ class Recorder:
             found.visits.setdefault(part, []).append(visit)
             return scope
 
-        def saw(number: int, scope: Scope | None, value: Any) -> Any:
+        def saw(number: int, scope: Locals | None, value: Any) -> Any:
             nonlocal time
             part, time = self.parts[number], time + 1
             found.unfinished.pop()
@@ -106,20 +107,20 @@ class Recorder:
                 ]
             return value
 
-        self.program.hooks.at, self.program.hooks.saw = at, saw
+        self.replica.hooks.at, self.replica.hooks.saw = at, saw
         try:
             if of_loss:
-                self.program.loss(point)
+                self.replica.loss(point)
             else:
-                found.gradients = self.program.gradients(point)
+                found.gradients = self.replica.gradients(point)
             found.unfinished.clear()
         except FAILURES:
             pass
         return found
 
-    def _cells(self, code: Any) -> Scope:
+    def _cells(self, code: Any) -> Locals:
         """The variables of the enclosing function, whether or not this one uses them yet."""
-        routines = (each for each in self.program.definitions if each.current.__code__ is code)
+        routines = (each for each in self.replica.definitions if each.current.__code__ is code)
         cells = next((routine.cells for routine in routines), {})
         return {name: cell.cell_contents for name, cell in cells.items() if cell != type(cell)()}
 

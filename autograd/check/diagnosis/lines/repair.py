@@ -9,14 +9,14 @@ from itertools import count
 from typing import NamedTuple
 
 from autograd.check.diagnosis.lines.edits import FAMILIES, Family, edits_of, line_changed
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import Lexicon, Phrases
 from autograd.check.diagnosis.lines.edits.solved import solved_terms
-from autograd.check.diagnosis.lines.edits.vocabulary import Phrases, Vocabulary
-from autograd.check.diagnosis.lines.program import FAILURES
+from autograd.check.diagnosis.lines.replica import FAILURES
 from autograd.check.diagnosis.lines.screen import Outlook, Screen
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
-from autograd.check.diagnosis.lines.watch import Seen, Watch, right_ones
+from autograd.check.diagnosis.lines.watch import Seen, Watch
 
 SOLVING_COST = 3.4
 COST_A_SECOND = 3.0
@@ -26,7 +26,7 @@ class Attempt(NamedTuple):
     """An edit that was run, and did some good."""
 
     site: Site
-    edit: Edit
+    edit: LineEdit
     line: int
     mended: frozenset[str]  # empty if it only brought its own line into the true pass
     is_complete: bool
@@ -52,19 +52,19 @@ class _Place:
     def spot(self) -> Spot:
         written = (each for each in self.seen if not each.part.is_result)
         scope = min(written, key=self.doubts.__getitem__, default=self.seen[0]).focus.scope
-        return Spot(self.site.source, Vocabulary(scope or {}, self.phrases, self.watch.program))
+        return Spot(self.site.source, Lexicon(scope or {}, self.phrases, self.watch.replica))
 
     @cached_property
     def screens(self) -> list[Screen]:
         return [Screen(self.watch, x, self.spot) for x in self.seen if not x.part.is_result]
 
-    def edits(self, families: Iterable[Family]) -> list[Edit]:
+    def edits(self, families: Iterable[Family]) -> list[LineEdit]:
         nodes = [x for x in walk(self.site.node) if isinstance(x, (ast.expr, ast.stmt))]
         if isinstance(loop := self.spot.parent(self.site.node), ast.For):
             nodes += [loop.target] if loop.iter is self.site.node else []
         return edits_of(self.spot, nodes, tuple(families))
 
-    def solved(self, screen: Screen) -> Iterator[Edit]:
+    def solved(self, screen: Screen) -> Iterator[LineEdit]:
         if screen.is_faithful:
             root, pool = screen.seen.part.node, self.watch.truth.flows
             yield from solved_terms(self.spot, root, screen.outcome, pool)
@@ -80,7 +80,7 @@ class Search:
         for seen in watch.seen:
             if not seen.is_in_loss:
                 by_site.setdefault(seen.part.site, []).append(seen)
-        phrases = Phrases(watch.program)
+        phrases = Phrases(watch.replica)
         self._places = [_Place(watch, seen, phrases) for seen in by_site.values()]
         for place in self._places:
             for least, families in FAMILIES.items():
@@ -92,7 +92,7 @@ class Search:
         place = min(self._places, key=lambda place: place.jobs[0][0] + place.spent * COST_A_SECOND)
         cost, _, job = heapq.heappop(place.jobs)
         self.cost = cost + place.spent * COST_A_SECOND
-        self.watch.program.meter.steps, started = 0, time.thread_time()
+        self.watch.replica.leash.steps, started = 0, time.thread_time()
         attempt = job()
         place.spent += time.thread_time() - started
         if not place.jobs:
@@ -117,7 +117,7 @@ class Search:
             cost = place.doubts[screen.seen] * 1.5 + SOLVING_COST
             self._add(cost, place, self._offer, partial(place.solved, screen))
 
-    def _offer(self, place: _Place, edits: Callable[[], Iterable[Edit]]) -> None:
+    def _offer(self, place: _Place, edits: Callable[[], Iterable[LineEdit]]) -> None:
         for edit in edits():
             screen = next((screen for screen in place.screens if screen.covers(edit)), None)
             if screen:
@@ -125,7 +125,7 @@ class Search:
             else:
                 self._add(place.doubt + edit.cost + Outlook.UNKNOWN.value, place, self._run, edit)
 
-    def _screen(self, place: _Place, edit: Edit, screen: Screen) -> Attempt | None:
+    def _screen(self, place: _Place, edit: LineEdit, screen: Screen) -> Attempt | None:
         if line_changed(place.site.source, edit) is None:
             return None
         outlook = screen.outlook(edit)
@@ -134,16 +134,16 @@ class Search:
         self._add(place.doubts[screen.seen] + edit.cost + outlook.value, place, self._run, edit)
         return None
 
-    def _run(self, place: _Place, edit: Edit, is_hit: bool = False) -> Attempt | None:
+    def _run(self, place: _Place, edit: LineEdit, is_hit: bool = False) -> Attempt | None:
         watch, source = self.watch, place.site.source
         line = line_changed(source, edit)
         if line is None or (source, edit.splices) in self._known:
             return None
         self._known.add((source, edit.splices))
         try:
-            with watch.program.trying(source, edit.splices):
-                gradients = watch.program.gradients(watch.question.point)
-            right = right_ones(gradients, watch.question)
+            with watch.replica.trying(source, edit.splices):
+                gradients = watch.replica.gradients(watch.question.point)
+            right = watch.question.right_ones(gradients)
         except FAILURES:
             gradients, right = {}, set()
         if not right >= watch.right or not (is_hit or right > watch.right):

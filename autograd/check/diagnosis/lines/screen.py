@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import OPERATORS
-from autograd.check.diagnosis.lines.edits.vocabulary import evaluate
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import evaluate
+from autograd.check.diagnosis.lines.edits.pieces import OPERATORS
 from autograd.check.diagnosis.lines.recording import Visit, numbers_in
 from autograd.check.diagnosis.lines.true_pass import telling
 from autograd.check.diagnosis.lines.watch import Match, Seen, Watch
@@ -43,11 +43,11 @@ class Screen:
             for visit in self._visits * 2
         )
 
-    def covers(self, edit: Edit) -> bool:
+    def covers(self, edit: LineEdit) -> bool:
         start, end = self.span
         return all(start <= splice.start and splice.end <= end for splice in edit.splices)
 
-    def outlook(self, edit: Edit) -> Outlook:
+    def outlook(self, edit: LineEdit) -> Outlook:
         if not self.is_faithful or edit.change.kind == "shared array":
             return Outlook.UNKNOWN
         text = self.spot.source.spliced(edit.splices, *self.span)
@@ -102,7 +102,7 @@ class Screen:
 
     @cached_property
     def _at_hand(self) -> set[bytes]:
-        return {_key(term.value) for term in self.spot.words.arrays}
+        return {_key(piece.value) for piece in self.spot.words.arrays}
 
     @cached_property
     def _is_bare(self) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograd.check.diagnosis.lines.source import Definition, Source, walk
+from autograd.check.diagnosis.lines.source import FunctionNode, Source, walk
 
 _SIMPLE = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr
 
@@ -15,15 +15,15 @@ class Site:
 
     source: Source
     node: ast.stmt | ast.expr
-    parts: list["Part"] = field(default_factory=list)
+    parts: list["SitePart"] = field(default_factory=list)
 
     @property
-    def definition(self) -> Definition:
-        return self.source.enclosing(self.node, Definition)
+    def definition(self) -> FunctionNode:
+        return self.source.enclosing(self.node, FunctionNode)
 
 
 @dataclass(eq=False)
-class Part:
+class SitePart:
     site: Site
     node: ast.expr
     name: str  # of the variable that takes the value, if there is one
@@ -34,7 +34,7 @@ class Part:
         return self.node.lineno
 
 
-def sites_in(source: Source, definition: Definition) -> Iterator[Site]:
+def sites_in(source: Source, definition: FunctionNode) -> Iterator[Site]:
     for node in walk(definition):
         if isinstance(node, ast.Lambda):
             yield _site(source, node.body, node.body)
@@ -66,24 +66,24 @@ def _site(source: Source, node: ast.stmt | ast.expr, value: ast.expr, whole: boo
         if method in ("append", "insert", "at"):
             written = value.args[0] if method == "at" else None
             value = value.args[-1]
-    pieces = [(value, "")] if whole else _pieces(source, value, None if written else target)
-    site.parts += (Part(site, piece, name) for piece, name in pieces)
+    pieces = [(value, "")] if whole else _computed(source, value, None if written else target)
+    site.parts += (SitePart(site, piece, name) for piece, name in pieces)
     if written:
-        site.parts.append(Part(site, written, source[written], is_result=True))
+        site.parts.append(SitePart(site, written, source[written], is_result=True))
     return site
 
 
-def _pieces(
+def _computed(
     source: Source, value: ast.expr, target: ast.expr | None
 ) -> Iterator[tuple[ast.expr, str]]:
     """`return {"W": ..., "b": ...}` computes two things, and only one may be wrong."""
     if isinstance(value, ast.Dict) and value.values and all(value.keys):
         for item in value.values:
-            yield from _pieces(source, item, None)
+            yield from _computed(source, item, None)
     elif isinstance(value, (ast.Tuple, ast.List)) and value.elts:
         targets = getattr(target, "elts", ())
         for i, item in enumerate(value.elts):
-            yield from _pieces(
+            yield from _computed(
                 source, item, targets[i] if len(targets) == len(value.elts) else None
             )
     elif not isinstance(value, ast.Starred):

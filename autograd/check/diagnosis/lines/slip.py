@@ -53,7 +53,7 @@ class Change(NamedTuple):
         return _SENTENCES[self.kind].format(**self._asdict())
 
 
-class Quantity(NamedTuple):
+class Landmark(NamedTuple):
     name: str  # a variable, or else the expression
     line: int
 
@@ -62,7 +62,7 @@ class Quantity(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Slip:
+class CodeSlip:
     """One mistake in the user's code. It has a fix, or only a line, or only two quantities."""
 
     subjects: tuple[str, ...]  # the gradients that it spoils
@@ -74,8 +74,8 @@ class Slip:
     mended: tuple[str, ...] = ()  # the gradients that are right once all fixes are made
     still_wrong: tuple[str, ...] = ()
     is_alone: bool = True  # no other line has a fix
-    first_wrong: Quantity | None = None
-    last_right: Quantity | None = None
+    first_wrong: Landmark | None = None
+    last_right: Landmark | None = None
 
     @property
     def kind(self) -> str:

@@ -10,7 +10,7 @@ from itertools import accumulate
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-Definition = ast.FunctionDef | ast.Lambda
+FunctionNode = ast.FunctionDef | ast.Lambda
 
 
 class Splice(NamedTuple):
@@ -44,8 +44,8 @@ class Source:
         return {child: node for node in walk(self.tree) for child in ast.iter_child_nodes(node)}
 
     @cached_property
-    def definitions(self) -> list[Definition]:
-        return [node for node in walk(self.tree) if isinstance(node, Definition)]
+    def definitions(self) -> list[FunctionNode]:
+        return [node for node in walk(self.tree) if isinstance(node, FunctionNode)]
 
     def span(self, node: Any) -> tuple[int, int]:
         if node not in self._spans:
@@ -89,7 +89,7 @@ class Source:
         return found
 
     def compiled(
-        self, node: Definition, free: Iterable[str], splices: Iterable[Splice]
+        self, node: FunctionNode, free: Iterable[str], splices: Iterable[Splice]
     ) -> CodeType:
         """The code of one definition, with the same free variables, line numbers and class."""
         start, end = self.span(node)
@@ -133,7 +133,7 @@ def place_of(code: CodeType, source: Source) -> int | None:
     positions: Iterable[Any] = code.co_positions()
     spans = [p for p in positions if None not in p and (p[0], p[2]) != (p[1], p[3])]
 
-    def fits(node: Definition) -> bool:
+    def fits(node: FunctionNode) -> bool:
         if isinstance(node, ast.FunctionDef):
             first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             return (node.name, first) == (code.co_name, code.co_firstlineno)

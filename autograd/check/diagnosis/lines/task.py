@@ -3,23 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
+import numpy as np
 
-Array = NDArray[Any]
+from autograd.check.agreement import Array
+
 Arrays = Mapping[str, Array]
-Functions = Sequence[Callable[..., Any]]
 
 
-class Code(NamedTuple):
+class UserCode(NamedTuple):
     """The user's functions, and how to call them.
 
     `gradients` and `loss` must call the functions that they are handed, which are edited copies
     of `functions`, and must pass them copies of the point's arrays.
     """
 
-    functions: Functions
-    gradients: Callable[[Functions, Arrays], Arrays]  # by name; it may raise
-    loss: Callable[[Functions, Arrays], Any]  # the point holds floats, or Values
+    functions: Sequence[Callable[..., Any]]
+    gradients: Callable[[Sequence[Any], Arrays], Arrays]  # by name; it may raise
+    loss: Callable[[Sequence[Any], Arrays], Any]  # the point holds floats, or Values
 
 
 class Question(NamedTuple):
@@ -28,3 +28,26 @@ class Question(NamedTuple):
     point: Arrays
     true: Arrays
     agrees: Callable[[str, Array], bool]  # whether a claim for this name is right
+
+    def right_ones(self, claimed: Arrays) -> set[str]:
+        return {name for name, is_right in self.grade(claimed).items() if is_right}
+
+    def grade(self, claimed: Arrays) -> dict[str, bool]:
+        """Most edits are far off, and a rough look tells that sooner than `agrees`."""
+
+        def is_near(x: Array, true: Array) -> bool:
+            slack = 1e-2 * np.abs(true).max() + 1e-6
+            return x.size == true.size and bool(np.abs(x.ravel() - true.ravel()).max() <= slack)
+
+        return {
+            name: is_near(claimed[name], true) and self.agrees(name, claimed[name])
+            for name, true in self.true.items()
+            if name in claimed
+        }
+
+
+class Retest(NamedTuple):
+    """A fresh point. Grading a claim there can be far cheaper than finding the true gradient."""
+
+    point: Arrays
+    grade: Callable[[Arrays], Mapping[str, bool]]  # it leaves out those that it cannot judge

@@ -17,11 +17,12 @@ import numpy as np
 
 from autograd.arrays import array, as_array, only_entry, origin_of
 from autograd.arrays.meter import metered
-from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Program
+from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.recording import Recorder, Visit, numbers_in
-from autograd.check.diagnosis.lines.sites import Part, target_of
+from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Replica
+from autograd.check.diagnosis.lines.sites import SitePart, target_of
 from autograd.check.diagnosis.lines.source import Source, Splice, walk
-from autograd.check.diagnosis.lines.task import Array, Question
+from autograd.check.diagnosis.lines.task import Question
 from autograd.sweep import chain_rule, forward_order, local_derivatives
 from autograd.value import Value, floats_of, inputs_of
 
@@ -105,12 +106,12 @@ def _inputs_only(question: Question) -> TruePass:
     return TruePass(pool, pool, named={n: Pool(x.flat) for n, x in question.true.items()})
 
 
-def true_pass(program: Program, question: Question) -> TruePass:
+def true_pass(replica: Replica, question: Question) -> TruePass:
     """From the engine. Where it cannot follow f, only the final gradients are known."""
     edges = 0
     variables: dict[str, list[Value]] = defaultdict(list)
 
-    def note(part: Part, value: Any) -> Any:
+    def note(part: SitePart, value: Any) -> Any:
         name = part.name or getattr(getattr(part.site.node, "value", None), "id", "")
         if name and isinstance(value, (np.ndarray, Value)):
             variables[last_word(name)] += (
@@ -123,13 +124,13 @@ def true_pass(program: Program, question: Question) -> TruePass:
         if (edges := edges + more) > MOST_EDGES:
             raise MemoryError
 
-    program.hooks.room = _room_for_values
+    replica.hooks.room = _room_for_values
     try:
-        recorder = Recorder(program, _taking_values(program))
+        recorder = Recorder(replica, _taking_values(replica))
         with metered(charge), recorder:
             recorder.pass_through(note)
             leaves = {name: array(question.point[name]) for name in question.true}
-            root = only_entry(program.loss({**question.point, **leaves}))
+            root = only_entry(replica.loss({**question.point, **leaves}))
         order = forward_order(root)
         adjoints = chain_rule(root, order)
     except FAILURES:
@@ -141,15 +142,15 @@ def true_pass(program: Program, question: Question) -> TruePass:
         Pool([*adjoints.values(), *_flows(slopes, adjoints)]),
         Pool(x for node in order for x in (*floats_of(node), *slopes[node])),
         {n: Pool(adjoints.get(x, 0.0) for x in nodes) for n, nodes in variables.items() if nodes},
-        _values_by_name(program, question),
+        _values_by_name(replica, question),
         is_whole=True,
     )
     return found if _is_same(leaves, adjoints, question) else _inputs_only(question)
 
 
-def _values_by_name(program: Program, question: Question) -> dict[str, Pool]:
+def _values_by_name(replica: Replica, question: Question) -> dict[str, Pool]:
     found: dict[str, list[Array]] = defaultdict(list)
-    with Recorder(program) as recorder:
+    with Recorder(replica) as recorder:
         turns = dict.fromkeys(recorder.parts, range(MOST_TURNS))
         run = recorder.record(question.point, turns, scopes=True, of_loss=True)
     for part, visits in run.visits.items():
@@ -160,7 +161,7 @@ def _values_by_name(program: Program, question: Question) -> dict[str, Pool]:
     return {name: Pool(np.concatenate(x)) for name, x in found.items() if name not in cut_short}
 
 
-def named_numbers(part: Part, visit: Visit) -> Iterator[tuple[str, Array]]:
+def named_numbers(part: SitePart, visit: Visit) -> Iterator[tuple[str, Array]]:
     """The floats that get a name here: by an assignment, or as a function's arguments."""
     target, value = target_of(part.site.node), visit.value
     pairs: list[tuple[str, Any]] = [(part.name, value)] * isinstance(value, (np.ndarray, float))
@@ -202,10 +203,10 @@ def _flows(slopes: dict[Value, Any], adjoints: dict[Value, float]) -> Iterator[f
             )
 
 
-def _taking_values(program: Program) -> dict[Source, list[Splice]]:
+def _taking_values(replica: Replica) -> dict[Source, list[Splice]]:
     """Changes that let f run on Values: an array of zeros can hold them, and `float` keeps them."""
     changes: dict[Source, dict[Splice, None]] = defaultdict(dict)
-    for site in program.sites:
+    for site in replica.sites:
         for node in walk(site.node):
             if isinstance(node, ast.Call):
                 module, _, name = site.source[node.func].rpartition(".")

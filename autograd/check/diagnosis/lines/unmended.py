@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from autograd.check.diagnosis.lines.repair import Attempt
-from autograd.check.diagnosis.lines.slip import Quantity, Slip
+from autograd.check.diagnosis.lines.slip import CodeSlip, Landmark
 from autograd.check.diagnosis.lines.watch import Match, Seen, Watch
 from autograd.wording.text import shortened
 
 _RIGHT = Match.NAMESAKE, Match.ADJOINT, Match.FLOW, Match.SCALED
 
 
-def unmended(watch: Watch, hint: Attempt | None) -> list[Slip]:
+def unmended(watch: Watch, hint: Attempt | None) -> list[CodeSlip]:
     """`hint` is an edit that brought its line into the true pass, but mended no gradient."""
-    slips: list[Slip] = []
+    slips: list[CodeSlip] = []
     explained: set[Seen] = set()
     for seen in watch.suspects:
         if seen not in explained and seen.feeds and not any(slip.line is None for slip in slips):
@@ -29,7 +29,7 @@ def unmended(watch: Watch, hint: Attempt | None) -> list[Slip]:
     return slips or _from_feeding(watch)
 
 
-def _from_watching(watch: Watch, seen: Seen, is_hinted: bool) -> Slip:
+def _from_watching(watch: Watch, seen: Seen, is_hinted: bool) -> CodeSlip:
     sources = [each for each in watch.seen if any(later is seen for later, _ in each.leads_to)]
     earlier = [each for each in sources if each.visits[0].time < seen.focus.time]
     right = [each for each in earlier if each.match in _RIGHT or each.matches[0] in _RIGHT]
@@ -41,11 +41,11 @@ def _from_watching(watch: Watch, seen: Seen, is_hinted: bool) -> Slip:
     )
     source = seen.part.site.source
     subjects = tuple(name for name in watch.question.true if name in (seen.feeds or ()))
-    slip = Slip(
+    slip = CodeSlip(
         subjects,
         source.file,
-        first_wrong=_quantity(seen),
-        last_right=_quantity(last) if last else None,
+        first_wrong=_landmark(seen),
+        last_right=_landmark(last) if last else None,
     )
     if not (is_hinted or _is_to_blame(watch, seen, earlier)):
         return slip
@@ -76,7 +76,7 @@ def _may_be_wrong(seen: Seen) -> bool:
     return bool(is_masked and seen.matches[0] is not Match.FORWARD)
 
 
-def _from_feeding(watch: Watch) -> list[Slip]:
+def _from_feeding(watch: Watch) -> list[CodeSlip]:
     """The one line that feeds the wrong gradients and no right one, if there is just one."""
     feeding = [
         seen
@@ -92,7 +92,7 @@ def _from_feeding(watch: Watch) -> list[Slip]:
     part, names = feeding[0].part, set().union(*(seen.feeds or () for seen in feeding))
     subjects = tuple(name for name in watch.question.true if name in names)
     source = part.site.source
-    return [Slip(subjects, source.file, part.line, source.lines[part.line - 1])]
+    return [CodeSlip(subjects, source.file, part.line, source.lines[part.line - 1])]
 
 
 def _is_bare(seen: Seen) -> bool:
@@ -100,8 +100,8 @@ def _is_bare(seen: Seen) -> bool:
     return isinstance(seen.part.node, (ast.Name, ast.Attribute)) and not seen.part.name
 
 
-def _quantity(seen: Seen) -> Quantity:
+def _landmark(seen: Seen) -> Landmark:
     part = seen.part
-    return Quantity(
+    return Landmark(
         part.name or shortened(" ".join(part.site.source[part.node].split())), part.line
     )

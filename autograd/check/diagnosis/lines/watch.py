@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.program import FAILURES, Program
 from autograd.check.diagnosis.lines.recording import Recorder, Recording, Visit, numbers_in, shaken
-from autograd.check.diagnosis.lines.sites import Part
-from autograd.check.diagnosis.lines.task import Array, Arrays, Question
+from autograd.check.diagnosis.lines.replica import FAILURES, Replica
+from autograd.check.diagnosis.lines.sites import SitePart
+from autograd.check.diagnosis.lines.task import Arrays, Question
 from autograd.check.diagnosis.lines.true_pass import TruePass, named_numbers, telling
 
 
@@ -38,7 +38,7 @@ class Match(enum.Enum):
 class Seen:
     """What watching showed of one part."""
 
-    part: Part
+    part: SitePart
     visits: list[Visit]
     matches: list[Match]
     feeds: set[str] | None = None  # the gradients that change with it, if that could be found
@@ -56,34 +56,19 @@ class Seen:
         return next(m for visit, m in zip(self.visits, self.matches) if visit is self.focus)
 
 
-def right_ones(gradients: Arrays, question: Question) -> set[str]:
-    def is_near(claimed: Array, true: Array) -> bool:
-        return claimed.size == true.size and bool(
-            np.abs(claimed.ravel() - true.ravel()).max() <= 1e-2 * np.abs(true).max() + 1e-6
-        )
-
-    return {
-        name
-        for name, true in question.true.items()
-        if name in gradients
-        and is_near(gradients[name], true)
-        and question.agrees(name, gradients[name])
-    }
-
-
-def _first_look(program: Program, question: Question) -> Recording:
+def _first_look(replica: Replica, question: Question) -> Recording:
     """A recording of the first, last and some other turns of every part, with their scopes."""
-    with Recorder(program) as recorder:
+    with Recorder(replica) as recorder:
         counts = recorder.record(question.point, {}).counts
         turns = {part: {0, 1, 2, n // 2, 2 * n // 3, n - 2, n - 1} for part, n in counts.items()}
         return recorder.record(question.point, turns, scopes=True)
 
 
 class Watch:
-    def __init__(self, program: Program, question: Question, truth: TruePass) -> None:
-        self.program, self.question, self.truth = program, question, truth
-        self.run = _first_look(program, question)
-        self.right = right_ones(self.run.gradients, question)
+    def __init__(self, replica: Replica, question: Question, truth: TruePass) -> None:
+        self.replica, self.question, self.truth = replica, question, truth
+        self.run = _first_look(replica, question)
+        self.right = question.right_ones(self.run.gradients)
         self.wrong = set(question.true) & set(self.run.gradients or question.true) - self.right
         self.scales = _scales(self.run, question)
         visited = sorted(self.run.visits.items(), key=lambda item: item[1][0].time)
@@ -111,12 +96,12 @@ class Watch:
             *{s for x in found if x is not None for s in self.scales if flows.holds(x, [s])},
         ]
 
-    def _matched(self, part: Part, visit: Visit) -> Match:
+    def _matched(self, part: SitePart, visit: Visit) -> Match:
         match = self._match_of(visit.value, part)
         is_forward = match is Match.FORWARD or isinstance(visit.value, tuple)
         return Match.MISNAMED if is_forward and self._misnamed(part, visit, part.name) else match
 
-    def _misnamed(self, part: Part, visit: Visit, among: str | None = None) -> int:
+    def _misnamed(self, part: SitePart, visit: Visit, among: str | None = None) -> int:
         """How many names of f's stand here for another of f's values, as `z` for an output."""
         values, forward = self.truth.values, self.truth.forward
         return sum(
@@ -125,7 +110,7 @@ class Watch:
             if among is None or name in among
         )
 
-    def _match_of(self, value: Any, part: Part) -> Match:
+    def _match_of(self, value: Any, part: SitePart) -> Match:
         numbers, truth = telling(numbers_in(value)), self.truth
         if numbers is None:
             return Match.BLANK
@@ -171,14 +156,14 @@ class Watch:
         """Find what each part feeds."""
         point, by_part = self.question.point, {seen.part: seen for seen in self.seen}
         turns = {seen.part: {visit.turn for visit in seen.visits} for seen in self.seen}
-        with Recorder(self.program) as recorder:
+        with Recorder(self.replica) as recorder:
             in_loss = _parts_in_loss(recorder, point, set(by_part))
             for seen in self.seen:
                 seen.is_in_loss = seen.part in in_loss
                 value, part = seen.focus.value, seen.part
                 if seen.is_in_loss or _is_same(shaken(value), value):
                     continue
-                if self.program.meter.clock.left < self.program.meter.clock.seconds / 4:
+                if self.replica.leash.clock.left < self.replica.leash.clock.seconds / 4:
                     break
                 if part.is_result:  # shake what the statement writes
                     part = part.site.parts[0]
@@ -233,19 +218,19 @@ def _is_round(x: float) -> bool:
     return any(abs(y - round(y)) < 1e-9 for y in (x * 3600, 1 / x, x * x, 1 / (x * x)))
 
 
-def _parts_in_loss(recorder: Recorder, point: Arrays, among: set[Part]) -> set[Part]:
-    def loss(shake: Part | None) -> Any:
-        def through(part: Part, value: Any) -> Any:
+def _parts_in_loss(recorder: Recorder, point: Arrays, among: set[SitePart]) -> set[SitePart]:
+    def loss(shake: SitePart | None) -> Any:
+        def through(part: SitePart, value: Any) -> Any:
             used.add(part)
             return shaken(value) if part is shake else value
 
         recorder.pass_through(through)
         try:
-            return recorder.program.loss(point)
+            return recorder.replica.loss(point)
         except FAILURES:
             return None
 
-    used: set[Part] = set()
+    used: set[SitePart] = set()
     plain = loss(None)
     found = {part for part in used & among if not _is_same(loss(part), plain)}
     return found | {part for part in among if part.is_result and part.site.parts[0] in found}

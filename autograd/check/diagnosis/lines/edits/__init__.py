@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from autograd.check.diagnosis.lines.edits import arithmetic, references, shapes, statements
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.source import Source
 
-Family = Callable[[Spot, ast.AST], Iterator[Edit]]
+Family = Callable[[Spot, ast.AST], Iterator[LineEdit]]
 
 # By the least that their edits cost, so that the dearer are only made if the search gets that far.
 FAMILIES: dict[float, tuple[Family, ...]] = {
@@ -32,10 +32,10 @@ FAMILIES: dict[float, tuple[Family, ...]] = {
 }
 
 
-def edits_of(spot: Spot, nodes: Iterable[ast.AST], families: Iterable[Family]) -> list[Edit]:
+def edits_of(spot: Spot, nodes: Iterable[ast.AST], families: Iterable[Family]) -> list[LineEdit]:
     """A slip is often made wherever a name stands, so equal edits are also made all at once."""
     found = [edit for node in nodes for family in families for edit in family(spot, node)]
-    alike: dict[tuple[str, ...], list[Edit]] = defaultdict(list)
+    alike: dict[tuple[str, ...], list[LineEdit]] = defaultdict(list)
     for edit in found:
         if len(edit.splices) == 1 and edit.cost < 3:
             start, end, text = edit.splices[0]
@@ -43,11 +43,11 @@ def edits_of(spot: Spot, nodes: Iterable[ast.AST], families: Iterable[Family]) -
     for edits in alike.values():
         if len(splices := tuple(dict.fromkeys(edit.splices[0] for edit in edits))) > 1:
             told = max(edits, key=lambda edit: edit.change.kind.startswith("takes"))
-            found.append(Edit(min(edit.cost for edit in edits) + 0.1, splices, told.change))
+            found.append(LineEdit(min(edit.cost for edit in edits) + 0.1, splices, told.change))
     return found
 
 
-def line_changed(source: Source, edit: Edit) -> int | None:
+def line_changed(source: Source, edit: LineEdit) -> int | None:
     """The one line that the edit changes. None if it changes more, or nothing."""
     start = source.text.rfind("\n", 0, min(splice.start for splice in edit.splices)) + 1
     end = max(splice.end for splice in edit.splices)

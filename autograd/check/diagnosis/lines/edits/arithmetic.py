@@ -4,19 +4,19 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import (
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import is_array, is_number, is_whole
+from autograd.check.diagnosis.lines.edits.pieces import (
     ATOM,
     POWER,
     SUM,
-    Term,
+    Piece,
     joined,
     negated,
     put,
     span_with_parentheses,
     symbol_of,
 )
-from autograd.check.diagnosis.lines.edits.vocabulary import is_array, is_number, is_whole
 from autograd.check.diagnosis.lines.slip import Change
 from autograd.check.diagnosis.lines.source import Splice, walk
 
@@ -35,27 +35,27 @@ _COMPARISONS = {
 }  # fmt: skip
 
 
-def other_operators(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_operators(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if isinstance(node, ast.Compare) and (old := _COMPARISONS.get(type(node.ops[0]))):
         for new in _COMPARISONS.values():
             splices = spot.between(node.left, node.comparators[0], old, new)
-            yield Edit(1.0 + len(new) / 50, splices, Change("comparison", old, new))
+            yield LineEdit(1.0 + len(new) / 50, splices, Change("comparison", old, new))
     if isinstance(node, ast.UnaryOp) and not isinstance(node.operand, ast.Constant):
         kind = "sign" if isinstance(node.op, ast.USub) else "expression"
-        yield spot.edit(0.9, node, spot.term(node.operand), kind)
+        yield spot.edit(0.9, node, spot.piece(node.operand), kind)
     if not isinstance(node, ast.BinOp) or not (old := symbol_of(node)):
         return
-    left, right = spot.term(node.left), spot.term(node.right)
+    left, right = spot.piece(node.left), spot.piece(node.right)
     for new, cost in _INSTEAD[old].items():
         change = Change("sign" if {old, new} == {"+", "-"} else "operator", old, new)
-        yield Edit(cost, spot.between(node.left, node.right, old, new), change)
+        yield LineEdit(cost, spot.between(node.left, node.right, old, new), change)
         yield spot.edit(cost + 0.5, node, joined(left, new, right), "expression")
     if old in ("-", "/", "@"):
         kind = "sign" if old == "-" else "order"
         yield spot.exchange(1.05 if old == "-" else 1.5, node.left, node.right, kind)
     if isinstance(node.left, ast.BinOp) and {old, symbol_of(node.left)} <= {"*", "/"}:
         two = spot.source.text[spot.source.span(node.left.left)[1] : spot.source.span(node)[1]]
-        yield spot.edit(1.7, node, spot.term(node.left.left), "extra", old=two.lstrip(") "))
+        yield spot.edit(1.7, node, spot.piece(node.left.left), "extra", old=two.lstrip(") "))
     yield spot.edit(1.35, node, left, "extra", old=f"{old} {right.at_least(POWER)}")
     kept = negated(right) if old == "-" else right
     yield spot.edit(1.4, node, kept, "extra", old=left.text)
@@ -67,25 +67,25 @@ def other_operators(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         )
 
 
-def other_groupings(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_groupings(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if not isinstance(node, ast.BinOp):
         return
     source, change = spot.source, Change("grouping")
     if _is_grouped(spot, node):
         start, end = span_with_parentheses(source, node)
         bare = Splice(start, start + 1, ""), Splice(end - 1, end, "")
-        yield Edit(1.6, bare, change)
+        yield LineEdit(1.6, bare, change)
         if isinstance(parent := spot.parent(node), ast.BinOp):  # (1 - y) ** 2 for (1 - y ** 2)
-            yield Edit(
+            yield LineEdit(
                 1.6,
-                (put(source, parent, Term(source.spliced(bare, *source.span(parent)), SUM)),),
+                (put(source, parent, Piece(source.spliced(bare, *source.span(parent)), SUM)),),
                 change,
             )
     if isinstance(spot.parent(node), ast.BinOp) and not _is_grouped(spot, node):
         return
     for a, b in combinations(list(_operands(spot, node))[:10], 2):
         start, end = span_with_parentheses(source, a)[0], span_with_parentheses(source, b)[1]
-        yield Edit(1.8, (Splice(start, start, "("), Splice(end, end, ")")), change)
+        yield LineEdit(1.8, (Splice(start, start, "("), Splice(end, end, ")")), change)
 
 
 def _is_grouped(spot: Spot, node: ast.AST) -> bool:
@@ -145,36 +145,38 @@ def depth_cost(spot: Spot, node: ast.AST) -> float:
     return min(depth, 4) / 8
 
 
-def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if not isinstance(node, ast.expr) or not takes_factors(spot, node):
         return
-    term, depth = spot.term(node), depth_cost(spot, node)
-    if not term.text.startswith("-"):
-        yield spot.edit(1.2 + depth, node, negated(term), "sign")
+    piece, depth = spot.piece(node), depth_cost(spot, node)
+    if not piece.text.startswith("-"):
+        yield spot.edit(1.2 + depth, node, negated(piece), "sign")
     for factor in spot.modest(node, spot.words.factors[:60]):
         product = (
-            joined(factor, "*", term) if factor.text[0].isdigit() else joined(term, "*", factor)
+            joined(factor, "*", piece) if factor.text[0].isdigit() else joined(piece, "*", factor)
         )
         yield spot.edit(1.8 + depth, node, product, "missing factor", new=factor.text)
-        quotient = joined(term, "/", factor)
+        quotient = joined(piece, "/", factor)
         if isinstance(node, ast.BinOp) and symbol_of(node) == "/" and factor.text[0].isdigit():
-            quotient = joined(spot.term(node.left), "/", joined(factor, "*", spot.term(node.right)))
+            quotient = joined(
+                spot.piece(node.left), "/", joined(factor, "*", spot.piece(node.right))
+            )
         yield spot.edit(1.8 + depth, node, quotient, "missing divisor", new=factor.text)
 
 
-def own_slopes(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def own_slopes(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """The wrong function of the right variable, such as one activation's slope for another's."""
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
         return
     if isinstance(node, ast.Constant):
         return
-    term = spot.term(node)
-    yield spot.edit(2.4, node, joined(Term("1"), "/", term), "missing function")
-    yield spot.edit(2.6, node, joined(term, "**", Term("3")), "missing function")
+    piece = spot.piece(node)
+    yield spot.edit(2.4, node, joined(Piece("1"), "/", piece), "missing function")
+    yield spot.edit(2.6, node, joined(piece, "**", Piece("3")), "missing function")
     for name, cost in ("sqrt", 1.9), ("log", 2.5), ("abs", 2.5):
-        yield spot.edit(cost, node, f"{spot.words.numpy}.{name}({term.text})", "missing function")
-    for slope in spot.words.slopes_of(term):
-        yield spot.edit(1.5 + (term.binding < ATOM), node, slope, "missing function")
+        yield spot.edit(cost, node, f"{spot.words.numpy}.{name}({piece.text})", "missing function")
+    for slope in spot.words.slopes_of(piece):
+        yield spot.edit(1.5 + (piece.binding < ATOM), node, slope, "missing function")
     for start, old, variables in _replaceable(spot, node):
         for variable in variables:
             for slope in spot.words.slopes_of(variable):
@@ -182,10 +184,10 @@ def own_slopes(spot: Spot, node: ast.AST) -> Iterator[Edit]:
                 yield spot.edit(1.9, node, new, "slope", old=old, new=slope.text)
 
 
-def _replaceable(spot: Spot, node: ast.expr) -> Iterator[tuple[Term | None, str, list[Term]]]:
+def _replaceable(spot: Spot, node: ast.expr) -> Iterator[tuple[Piece | None, str, list[Piece]]]:
     """The node, or its last two factors: what stays in front, what goes, and its variables."""
 
-    def variables(*nodes: ast.AST) -> list[Term]:
+    def variables(*nodes: ast.AST) -> list[Piece]:
         found = (
             each
             for top in nodes
@@ -193,22 +195,22 @@ def _replaceable(spot: Spot, node: ast.expr) -> Iterator[tuple[Term | None, str,
             if isinstance(each, (ast.Name, ast.Subscript, ast.Attribute))
             and is_quantity(spot, each)
         )
-        return list(dict.fromkeys(map(spot.term, found)))
+        return list(dict.fromkeys(map(spot.piece, found)))
 
     if isinstance(node, (ast.BinOp, ast.Call, ast.Compare)) and len(inside := variables(node)) <= 2:
         yield None, spot.source[node], inside
     if not isinstance(node, ast.BinOp) or not isinstance(left := node.left, ast.BinOp):
         return
     if symbol_of(node) == symbol_of(left) == "*":
-        old = joined(spot.term(left.right), "*", spot.term(node.right)).text
-        yield spot.term(left.left), old, variables(left.right, node.right)[:2]
+        old = joined(spot.piece(left.right), "*", spot.piece(node.right)).text
+        yield spot.piece(left.left), old, variables(left.right, node.right)[:2]
 
 
-def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def insertions(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """A missing factor or term, or another expression altogether."""
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
         return
-    words, term, depth = spot.words, spot.term(node), depth_cost(spot, node)
+    words, piece, depth = spot.words, spot.piece(node), depth_cost(spot, node)
     if (shape := spot.room(node)) is None:
         return
     plain = words.fitting([*words.arrays, *words.floats, *words.compounds], shape)
@@ -216,20 +218,20 @@ def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if takes_factors(spot, node):
         for other in plain:
             yield spot.edit(
-                2.5 + depth, node, joined(term, "*", other), "missing factor", new=other.text
+                2.5 + depth, node, joined(piece, "*", other), "missing factor", new=other.text
             )
             yield spot.edit(
-                2.8 + depth, node, joined(term, "/", other), "missing divisor", new=other.text
+                2.8 + depth, node, joined(piece, "/", other), "missing divisor", new=other.text
             )
         for other in slopes:
             yield spot.edit(
-                2.6 + depth, node, joined(term, "*", other), "missing slope", new=other.text
+                2.6 + depth, node, joined(piece, "*", other), "missing slope", new=other.text
             )
     if takes_terms(spot, node):
         far = 0.8 if isinstance(spot.parent(node), ast.expr) and depth > 0.2 else 0.0
-        for other in (Term("1", cost=0.3), *plain):
+        for other in (Piece("1", cost=0.3), *plain):
             for symbol, cost in ("+", 2.5), ("-", 2.7):
-                new = joined(term, symbol, other)
+                new = joined(piece, symbol, other)
                 yield spot.edit(
                     cost + depth + far, node, new, "missing term", new=f"{symbol} {other.text}"
                 )
@@ -237,7 +239,7 @@ def insertions(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         return
     for other in plain:
         yield spot.edit(2.9, node, other, "expression")
-    for start, old, _ in list(_replaceable(spot, node)) or [(None, term.text, [])]:
+    for start, old, _ in list(_replaceable(spot, node)) or [(None, piece.text, [])]:
         for other in slopes:
             new = joined(start, "*", other) if start else other
             yield spot.edit(3.4, node, new, "slope", old=old, new=other.text)

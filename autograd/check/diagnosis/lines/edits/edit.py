@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.edits.terms import Term, put, symbol_of, term_of
-from autograd.check.diagnosis.lines.edits.vocabulary import (
-    Vocabulary,
+from autograd.check.diagnosis.lines.edits.lexicon import (
+    Lexicon,
     evaluate,
     fits,
     is_array,
     is_whole,
 )
+from autograd.check.diagnosis.lines.edits.pieces import Piece, piece_of, put, symbol_of
 from autograd.check.diagnosis.lines.sites import target_of
 from autograd.check.diagnosis.lines.slip import Change
 from autograd.check.diagnosis.lines.source import Source, Splice
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     """Its cost says how rare such a slip is: 1 for a sign, 4 for a whole missing term."""
 
     cost: float
@@ -32,11 +32,11 @@ class Spot:
     """A site's source, and its variables at one visit."""
 
     source: Source
-    words: Vocabulary
+    words: Lexicon
     _values: dict[ast.AST, Any] = field(default_factory=dict)
 
-    def term(self, node: ast.AST) -> Term:
-        return term_of(self.source, node)
+    def piece(self, node: ast.AST) -> Piece:
+        return piece_of(self.source, node)
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self.source.parents[node]
@@ -67,24 +67,26 @@ class Spot:
                 return wider
         return self.shape(node)
 
-    def modest(self, node: ast.AST, terms: list[Term]) -> list[Term]:
+    def modest(self, node: ast.AST, pieces: list[Piece]) -> list[Piece]:
         """A whole number may be the size of an array, and a huge one would fill the memory."""
         top, now = node, self.value(node)
         while is_whole(self.value(top)) and isinstance(top := self.parent(top), ast.expr):
             pass
         if not is_whole(now) or (isinstance(top, ast.BinOp) and self.shape(top) is not None):
-            return terms
+            return pieces
         most = 1_000 if isinstance(top, ast.Assign) else 2 * abs(now) + 12
-        return [term for term in terms if is_whole(term.value) and abs(term.value) <= most]
+        return [piece for piece in pieces if is_whole(piece.value) and abs(piece.value) <= most]
 
-    def edit(self, cost: float, node: ast.AST, new: Term | str, kind: str, /, **about: str) -> Edit:
-        term = Term(new) if isinstance(new, str) else new
-        change = Change(kind, **{"old": self.source[node], "new": term.text} | about)
-        return Edit(cost + term.cost, (put(self.source, node, term),), change)
+    def edit(
+        self, cost: float, node: ast.AST, new: Piece | str, kind: str, /, **about: str
+    ) -> LineEdit:
+        piece = Piece(new) if isinstance(new, str) else new
+        change = Change(kind, **{"old": self.source[node], "new": piece.text} | about)
+        return LineEdit(cost + piece.cost, (put(self.source, node, piece),), change)
 
-    def exchange(self, cost: float, a: ast.AST, b: ast.AST, kind: str = "order") -> Edit:
-        splices = put(self.source, a, self.term(b)), put(self.source, b, self.term(a))
-        return Edit(cost, splices, Change(kind, self.source[a], self.source[b]))
+    def exchange(self, cost: float, a: ast.AST, b: ast.AST, kind: str = "order") -> LineEdit:
+        splices = put(self.source, a, self.piece(b)), put(self.source, b, self.piece(a))
+        return LineEdit(cost, splices, Change(kind, self.source[a], self.source[b]))
 
     def between(self, left: ast.AST, right: ast.AST, old: str, new: str) -> tuple[Splice, ...]:
         """Another operator between two operands."""

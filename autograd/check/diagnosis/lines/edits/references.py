@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import LOOSE, SIGNED, Term, joined, symbol_of
-from autograd.check.diagnosis.lines.edits.vocabulary import is_array, is_number, is_whole
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import is_array, is_number, is_whole
+from autograd.check.diagnosis.lines.edits.pieces import LOOSE, SIGNED, Piece, joined, symbol_of
 from autograd.check.diagnosis.lines.source import walk
 
 _SQUASHES: dict[str, Callable[[Any], Any]] = {
@@ -20,7 +20,7 @@ _SQUASHES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def other_variables(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_variables(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)):
         return
     parent, text, value = spot.parent(node), spot.source[node], spot.value(node)
@@ -33,14 +33,14 @@ def other_variables(spot: Spot, node: ast.AST) -> Iterator[Edit]:
             yield spot.edit(2, node, name, "name")
     is_unknown = value is None and (is_target or isinstance(node, ast.Subscript))
     others = spot.words.arrays if is_array(value) or is_unknown else []
-    others = list({term.text: term for term in (*others, *spot.words.variables)}.values())
-    for term in spot.modest(node, others):
-        cost = 0.5 if is_unknown and not callable(term.value) else _unlikeness(value, term.value)
-        if term.text == text or cost is None:
+    others = list({piece.text: piece for piece in (*others, *spot.words.variables)}.values())
+    for piece in spot.modest(node, others):
+        cost = 0.5 if is_unknown and not callable(piece.value) else _unlikeness(value, piece.value)
+        if piece.text == text or cost is None:
             continue
-        cost += 1.8 - 0.6 * _likeness(text, term.text)
-        kind, about = _mistaken(value, term.value, parent)
-        yield spot.edit(cost, node, term, "target" if is_target else kind, about=about)
+        cost += 1.8 - 0.6 * _likeness(text, piece.text)
+        kind, about = _mistaken(value, piece.value, parent)
+        yield spot.edit(cost, node, piece, "target" if is_target else kind, about=about)
 
 
 def _unlikeness(a: Any, b: Any) -> float | None:
@@ -83,7 +83,7 @@ def _mistaken(old: Any, new: Any, parent: ast.AST) -> tuple[str, str]:
     return ("function" if callable(old) else "name"), ""
 
 
-def other_constants(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_constants(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     is_signed = isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)
     if not (is_signed or isinstance(node, ast.Constant)):
         return
@@ -104,13 +104,13 @@ def other_constants(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         for rank, x in enumerate(dict.fromkeys(near)):
             if x != value and not _is_idle(spot.parent(node), node, x):
                 number = type(value)(x) if x == int(x) else round(x, 12)
-                yield spot.edit(1.2 + rank / 20, node, Term(str(number), SIGNED + (x >= 0)), kind)
-        for term in spot.modest(
+                yield spot.edit(1.2 + rank / 20, node, Piece(str(number), SIGNED + (x >= 0)), kind)
+        for piece in spot.modest(
             node, spot.words.factors[:25] if kind == "constant" else spot.words.wholes
         ):
-            yield spot.edit(1.8, node, term, kind)
-        for term in spot.modest(node, spot.words.arrays) if kind == "constant" else ():
-            yield spot.edit(3.2, node, term, "expression")
+            yield spot.edit(1.8, node, piece, kind)
+        for piece in spot.modest(node, spot.words.arrays) if kind == "constant" else ():
+            yield spot.edit(3.2, node, piece, "expression")
 
 
 def _is_idle(parent: ast.AST, node: ast.AST, x: float) -> bool:
@@ -141,7 +141,7 @@ def _is_in_index(spot: Spot, node: ast.AST) -> bool:
     return isinstance(around, ast.Subscript) and node in walk(around.slice)
 
 
-def other_counts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_counts(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """An index or a count that is off by one, or lacks a stride or an offset."""
     if not isinstance(node, ast.expr) or isinstance(node, (ast.Constant, ast.UnaryOp)):
         return
@@ -149,15 +149,15 @@ def other_counts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     in_index = _is_in_index(spot, node)
     if not (is_whole(value) or (value is None and in_index and isinstance(node, ast.Name))):
         return
-    term, kind = spot.term(node), "index" if in_index else "expression"
+    piece, kind = spot.piece(node), "index" if in_index else "expression"
     is_shifted = isinstance(getattr(node, "right", None), ast.Constant) and symbol_of(node) in "+-"
     for symbol in "" if is_shifted else "+-":
-        yield spot.edit(1.3 if in_index else 2, node, joined(term, symbol, Term("1")), kind)
+        yield spot.edit(1.3 if in_index else 2, node, joined(piece, symbol, Piece("1")), kind)
     for other in spot.modest(node, spot.words.wholes):
         for symbol, cost in ("*", 2.0), ("+", 2.3), ("-", 2.6), ("//", 3.0):
-            yield spot.edit(cost + (not in_index), node, joined(term, symbol, other), kind)
+            yield spot.edit(cost + (not in_index), node, joined(piece, symbol, other), kind)
     if in_index:
-        yield spot.edit(2, node, Term(f"-{term.at_least(SIGNED)}", SIGNED), kind)
+        yield spot.edit(2, node, Piece(f"-{piece.at_least(SIGNED)}", SIGNED), kind)
         yield from (spot.edit(2.2, node, text, kind) for text in ("0", "-1"))
     for other in spot.modest(node, spot.words.factors[:40]):
         if is_whole(other.value):
@@ -166,9 +166,9 @@ def other_counts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         yield spot.edit(2.5, node, ":", kind)
 
 
-def other_indices(spot: Spot, node: ast.AST) -> Iterator[Edit]:
-    def index(cost: float, place: ast.AST, text: str, kind: str = "index") -> Edit:
-        edit = spot.edit(cost, place, Term(text, LOOSE), kind)
+def other_indices(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
+    def index(cost: float, place: ast.AST, text: str, kind: str = "index") -> LineEdit:
+        edit = spot.edit(cost, place, Piece(text, LOOSE), kind)
         return edit._replace(splices=(spot.source.replacing(place, text),))
 
     if isinstance(node, ast.Subscript):
@@ -179,7 +179,7 @@ def other_indices(spot: Spot, node: ast.AST) -> Iterator[Edit]:
                 text,
             )
         yield spot.edit(
-            2.2, node, spot.term(node.value), "extra", old=f"[{spot.source[node.slice]}]"
+            2.2, node, spot.piece(node.value), "extra", old=f"[{spot.source[node.slice]}]"
         )
     if not isinstance(node, ast.Slice):
         return
@@ -197,9 +197,9 @@ def other_indices(spot: Spot, node: ast.AST) -> Iterator[Edit]:
             2.4, node, f"{spot.words.numpy}.arange(len({spot.source[_indexed(spot, node)]}))"
         )
     if node.upper and not node.step:  # the same window, further on
-        for whole in (Term("1"), *spot.words.wholes):
-            lower = joined(spot.term(node.lower), "+", whole) if node.lower else whole
-            upper = joined(whole, "+", spot.term(node.upper))
+        for whole in (Piece("1"), *spot.words.wholes):
+            lower = joined(spot.piece(node.lower), "+", whole) if node.lower else whole
+            upper = joined(whole, "+", spot.piece(node.upper))
             yield index(2.4 + whole.cost, node, f"{lower.text}:{upper.text}")
 
 
@@ -207,7 +207,7 @@ def _indexed(spot: Spot, node: ast.AST) -> ast.AST:
     return spot.source.enclosing(node, ast.Subscript).value
 
 
-def other_orders(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_orders(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     items: list[Any] = []
     if isinstance(node, (ast.Tuple, ast.List)):
         items = node.elts

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
 from autograd.check.diagnosis.lines.edits.arithmetic import is_quantity
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import ATOM, Term, joined, symbol_of
-from autograd.check.diagnosis.lines.edits.vocabulary import is_array
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import is_array
+from autograd.check.diagnosis.lines.edits.pieces import ATOM, Piece, joined, symbol_of
 from autograd.check.diagnosis.lines.slip import Change
 from autograd.check.diagnosis.lines.source import Splice
 
@@ -34,7 +34,7 @@ _FAMILIES = (
 )
 
 
-def other_calls(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_calls(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if not isinstance(node, ast.Call):
         return
     source, function = spot.source, node.func
@@ -47,15 +47,15 @@ def other_calls(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         )
     for rank, other in enumerate(x for x in others if x != name):
         splice = Splice(end - len(name), end, other)
-        yield Edit(1.2 + rank / 10, (splice,), Change("function", name, other))
+        yield LineEdit(1.2 + rank / 10, (splice,), Change("function", name, other))
     inner = [function.value] if isinstance(function, ast.Attribute) and is_method else []
     for operand in (*inner, *node.args[:2]):
         if not isinstance(operand, (ast.Constant, ast.Starred)):
             kind = "clipped" if name == "clip" else "direction" if name == "reversed" else "extra"
-            yield spot.edit(1.7, node, spot.term(operand), kind, old=name)
+            yield spot.edit(1.7, node, spot.piece(operand), kind, old=name)
     if name == "dot" and len(pair := inner + node.args) == 2:
         yield spot.edit(
-            1.8, node, joined(spot.term(pair[0]), "*", spot.term(pair[1])), "expression"
+            1.8, node, joined(spot.piece(pair[0]), "*", spot.piece(pair[1])), "expression"
         )
     if name == "reshape" and is_method and len(node.args) in (3, 4):
         yield from _reshaped_otherwise(spot, node, inner[0])
@@ -63,7 +63,9 @@ def other_calls(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     if name == "transpose" and 3 <= len(axes) <= 4:
         start, stop = source.span(axes[0])[0], source.span(axes[-1])[1]
         for order in permutations(range(len(axes))):
-            yield Edit(1.7, (Splice(start, stop, ", ".join(map(str, order))),), Change("transpose"))
+            yield LineEdit(
+                1.7, (Splice(start, stop, ", ".join(map(str, order))),), Change("transpose")
+            )
     if name in (
         *_REDUCTIONS,
         "norm",
@@ -78,16 +80,18 @@ def other_calls(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         yield from _other_axes(spot, node, (inner + node.args)[:1], name)
 
 
-def _reshaped_otherwise(spot: Spot, node: ast.Call, array: ast.expr) -> Iterator[Edit]:
+def _reshaped_otherwise(spot: Spot, node: ast.Call, array: ast.expr) -> Iterator[LineEdit]:
     """Splitting an axis and moving it takes a reshape and a transpose, not a reshape alone."""
     sizes = [spot.source[size] for size in node.args]
     for order in list(permutations(range(len(sizes))))[1:]:
         shape = ", ".join(sizes[order.index(k)] for k in range(len(sizes)))
-        text = f"{spot.term(array).at_least(ATOM)}.reshape({shape}).transpose{order}"
+        text = f"{spot.piece(array).at_least(ATOM)}.reshape({shape}).transpose{order}"
         yield spot.edit(2.4, node, text, "transpose")
 
 
-def _other_axes(spot: Spot, node: ast.Call, operand: list[ast.expr], name: str) -> Iterator[Edit]:
+def _other_axes(
+    spot: Spot, node: ast.Call, operand: list[ast.expr], name: str
+) -> Iterator[LineEdit]:
     source, given = spot.source, {keyword.arg: keyword for keyword in node.keywords}
     rank = len(spot.shape(operand[0]) or (0, 0)) if operand else 2
     axes = [str(k) for k in (range(rank) if rank < 3 else (-1, -2, *range(rank - 2)))]
@@ -101,29 +105,32 @@ def _other_axes(spot: Spot, node: ast.Call, operand: list[ast.expr], name: str) 
         splice = (
             source.replacing(place, axis) if place else Splice(close, close, f"{comma}axis={axis}")
         )
-        yield Edit(1.1, (splice,), Change("axis"))
+        yield LineEdit(1.1, (splice,), Change("axis"))
         if "keepdims" not in given:
-            yield Edit(1.8, (splice, keep._replace(text=", keepdims=True")), Change("axis"))
+            yield LineEdit(1.8, (splice, keep._replace(text=", keepdims=True")), Change("axis"))
     if place and "keepdims" not in given:
-        yield Edit(1.1, (keep,), Change("keepdims"))
+        yield LineEdit(1.1, (keep,), Change("keepdims"))
     written = sorted([*node.args, *node.keywords], key=source.span)
     for before, each in zip([None, *written], written):
         if isinstance(each, ast.keyword) or each is place:
             start = source.span(before)[1] if before else source.span(each)[0]
             kind = "keepdims" if each is given.get("keepdims") else "axis"
-            yield Edit(1.15, (Splice(start, source.span(each)[1], ""),), Change(kind))
+            yield LineEdit(1.15, (Splice(start, source.span(each)[1], ""),), Change(kind))
 
 
-def other_layouts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def other_layouts(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if isinstance(node, ast.Attribute) and node.attr == "T":
-        yield spot.edit(1.0, node, spot.term(node.value), "transpose")
-        array = spot.term(node.value).at_least(ATOM)
+        yield spot.edit(1.0, node, spot.piece(node.value), "transpose")
+        array = spot.piece(node.value).at_least(ATOM)
         yield spot.edit(1.8, node, f"{array}.swapaxes(-1, -2)", "transpose")
     yield from _other_products(spot, node)
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
         return
-    term, rank = spot.term(node), len(spot.shape(node) or ())
-    array, far = term.at_least(ATOM), 0.3 * (term.binding < ATOM) + 0.5 * isinstance(node, ast.Call)
+    piece, rank = spot.piece(node), len(spot.shape(node) or ())
+    array, far = (
+        piece.at_least(ATOM),
+        0.3 * (piece.binding < ATOM) + 0.5 * isinstance(node, ast.Call),
+    )
     forms = {".T": 1.1} if rank == 2 and not array.endswith(".T") else {}
     if 3 <= rank <= 4:
         orders = list(permutations(range(rank)))[1:]
@@ -146,7 +153,7 @@ def other_layouts(spot: Spot, node: ast.AST) -> Iterator[Edit]:
         yield spot.edit(2.5 + far, node, f"{array}.sum()", "missing sum")
 
 
-def _other_products(spot: Spot, node: ast.AST) -> Iterator[Edit]:
+def _other_products(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """A product of two matrices, in either order, with either transposed."""
     if isinstance(node, ast.BinOp) and symbol_of(node) in ("@", "*"):
         pair = [node.left, node.right]
@@ -159,14 +166,14 @@ def _other_products(spot: Spot, node: ast.AST) -> Iterator[Edit]:
     forms = []
     for side in pair:
         is_turned = isinstance(side, ast.Attribute) and side.attr == "T"
-        plain = spot.term(side.value if is_turned else side)  # type: ignore[attr-defined]
-        forms.append((plain, Term(f"{plain.at_least(ATOM)}.T")))
+        plain = spot.piece(side.value if is_turned else side)  # type: ignore[attr-defined]
+        forms.append((plain, Piece(f"{plain.at_least(ATOM)}.T")))
     for a, b in (*product(*forms), *product(*forms[::-1])):
         new = joined(a, "@", b)
         if isinstance(node, ast.Call):
             is_method = len(node.args) == 1
             call = spot.source[node.func]
-            new = Term(
+            new = Piece(
                 f"{a.at_least(ATOM)}.dot({b.text})" if is_method else f"{call}({a.text}, {b.text})"
             )
         yield spot.edit(2.4 if symbol_of(node) == "*" else 1.6, node, new, "transpose")

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.edits.arithmetic import depth_cost, is_quantity, takes_terms
-from autograd.check.diagnosis.lines.edits.edit import Edit, Spot
-from autograd.check.diagnosis.lines.edits.terms import ATOM, PRODUCT, SUM, Term, joined, negated
-from autograd.check.diagnosis.lines.edits.vocabulary import Vocabulary, evaluate, fits
+from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
+from autograd.check.diagnosis.lines.edits.lexicon import Lexicon, evaluate, fits
+from autograd.check.diagnosis.lines.edits.pieces import ATOM, PRODUCT, SUM, Piece, joined, negated
 from autograd.check.diagnosis.lines.source import walk
-from autograd.check.diagnosis.lines.task import Array
 from autograd.check.diagnosis.lines.true_pass import Pool
 
 MOST_ENTRIES = 2_000  # of one array
@@ -28,9 +28,9 @@ MOST_FOUND = 12
 
 def solved_terms(
     spot: Spot, root: ast.expr, outcome: Callable[[Any], Any], pool: Pool
-) -> Iterator[Edit]:
+) -> Iterator[LineEdit]:
     """`outcome` takes the root's value to the array that should be in the pool."""
-    banks: dict[tuple[int, ...], tuple[list[Term], Array]] = {}
+    banks: dict[tuple[int, ...], tuple[list[Piece], Array]] = {}
     places = [node for node in walk(root) if isinstance(node, ast.expr) and is_quantity(spot, node)]
     for node in places[:14]:
         if (shape := spot.room(node)) is None or spot.value(node) is None:
@@ -41,11 +41,11 @@ def solved_terms(
         if not (line := _linear_in(spot, root, node, now, outcome)):
             continue
         if shape not in banks:
-            terms = _bank(spot.words, shape)
-            rows = np.empty((len(terms), *shape))
-            for k, term in enumerate(terms):
-                rows[k] = term.value
-            banks[shape] = terms, rows.reshape(len(terms), int(np.prod(shape)))
+            pieces = _bank(spot.words, shape)
+            rows = np.empty((len(pieces), *shape))
+            for k, piece in enumerate(pieces):
+                rows[k] = piece.value
+            banks[shape] = pieces, rows.reshape(len(pieces), int(np.prod(shape)))
         yield from _fitting(spot, node, now.ravel(), *line, *banks[shape], pool)
 
 
@@ -82,11 +82,11 @@ def _fitting(
     now: Array,
     offset: Array,
     slopes: Array,
-    terms: list[Term],
+    pieces: list[Piece],
     rows: Array,
     pool: Pool,
-) -> Iterator[Edit]:
-    old = spot.term(node)
+) -> Iterator[LineEdit]:
+    old = spot.piece(node)
     scales = _scales(spot.words)
     signed = np.array([sign * scale for scale, _ in scales for sign in (1, -1)])
     ways = {"": (offset, rows @ slopes), "*": (offset, (rows * now) @ slopes)}
@@ -108,13 +108,13 @@ def _fitting(
         if guesses.size:
             hits = (pool.has(guesses) | (np.abs(guesses) < 1e-13)).all(1)
             found += zip([way] * len(hits), which[hits], how[hits], guesses[hits])
-    found.sort(key=lambda hit: terms[hit[1]].cost + hit[2] / 20 + (hit[0] == ""))
-    distinct: dict[bytes, Edit] = {}
+    found.sort(key=lambda hit: pieces[hit[1]].cost + hit[2] / 20 + (hit[0] == ""))
+    distinct: dict[bytes, LineEdit] = {}
     for way, k, factor, guess in found[:2000]:
         key = np.float32(guess).tobytes() + way.encode()
         if key not in distinct and len(distinct) < 4 * MOST_FOUND:
             distinct[key] = _edit(
-                spot, node, old, way, terms[k], scales[factor // 2][1], factor % 2 == 1
+                spot, node, old, way, pieces[k], scales[factor // 2][1], factor % 2 == 1
             )
     yield from distinct.values()
 
@@ -122,53 +122,53 @@ def _fitting(
 def _edit(
     spot: Spot,
     node: ast.expr,
-    old: Term,
+    old: Piece,
     way: str,
-    term: Term,
-    scaled: Callable[[Term], Term],
+    piece: Piece,
+    scaled: Callable[[Piece], Piece],
     is_negative: bool,
-) -> Edit:
+) -> LineEdit:
     cost = 3.4 + 4 * depth_cost(spot, node)
     if way == "+":
-        symbol, term = "-" if is_negative else "+", scaled(term)
-        new = f"{symbol} {term.text}"
-        return spot.edit(cost, node, joined(old, symbol, term), "missing term", new=new)
-    whole = scaled(joined(old, way, term) if way else term)
+        symbol, piece = "-" if is_negative else "+", scaled(piece)
+        new = f"{symbol} {piece.text}"
+        return spot.edit(cost, node, joined(old, symbol, piece), "missing term", new=new)
+    whole = scaled(joined(old, way, piece) if way else piece)
     if is_negative:
         whole = negated(whole)._replace(cost=whole.cost + 0.3)
     return spot.edit(cost + (0.2 if way else 0.8), node, whole, "expression")
 
 
-def _scales(words: Vocabulary) -> list[tuple[float, Callable[[Term], Term]]]:
-    def before(factor: Term) -> Callable[[Term], Term]:
-        return lambda term: joined(factor, "*", term)
+def _scales(words: Lexicon) -> list[tuple[float, Callable[[Piece], Piece]]]:
+    def before(factor: Piece) -> Callable[[Piece], Piece]:
+        return lambda piece: joined(factor, "*", piece)
 
     def under(
-        factor: Term, first: Callable[[Term], Term] = lambda term: term
-    ) -> Callable[[Term], Term]:
-        return lambda term: joined(first(term), "/", factor)
+        factor: Piece, first: Callable[[Piece], Piece] = lambda piece: piece
+    ) -> Callable[[Piece], Piece]:
+        return lambda piece: joined(first(piece), "/", factor)
 
-    two = before(Term("2", cost=0.2))
-    found: dict[float, Callable[[Term], Term]] = {1.0: lambda term: term, 2.0: two}
+    two = before(Piece("2", cost=0.2))
+    found: dict[float, Callable[[Piece], Piece]] = {1.0: lambda piece: piece, 2.0: two}
     factors = words.factors[:14]
     for factor in factors:
         found.setdefault(1 / float(factor.value), under(factor))
         found.setdefault(float(factor.value), before(factor))
     for factor in factors:
         found.setdefault(2 / float(factor.value), under(factor, two))
-        found.setdefault(2 * float(factor.value), before(joined(Term("2", cost=0.2), "*", factor)))
+        found.setdefault(2 * float(factor.value), before(joined(Piece("2", cost=0.2), "*", factor)))
     for a, b in product(factors[:8], repeat=2):
         found.setdefault(float(a.value) / float(b.value), under(b, before(a)))
     return list(found.items())
 
 
-def _bank(words: Vocabulary, shape: tuple[int, ...]) -> list[Term]:
+def _bank(words: Lexicon, shape: tuple[int, ...]) -> list[Piece]:
     """Products of the variables, and the sums that a norm or a softmax spreads over an axis."""
 
-    def made(term: Term, value: Any, cost: float = 0.3) -> Term:
-        return Term(term.text, term.binding, term.cost + cost, value)
+    def made(piece: Piece, value: Any, cost: float = 0.3) -> Piece:
+        return Piece(piece.text, piece.binding, piece.cost + cost, value)
 
-    def times(a: Term, b: Term) -> Term:
+    def times(a: Piece, b: Piece) -> Piece:
         return made(joined(a, "*", b), a.value * b.value)
 
     arrays = [
@@ -178,14 +178,14 @@ def _bank(words: Vocabulary, shape: tuple[int, ...]) -> list[Term]:
     plain = words.fitting([*arrays, *words.floats], shape)[:MOST_VARIABLES]
     slopes = words.fitting([*words.compounds, *words.slopes], shape)
     pairs = [times(a, b) for a, b in combinations_with_replacement(plain, 2)]
-    terms = [*plain, *slopes, *pairs]
-    terms += (
+    pieces = [*plain, *slopes, *pairs]
+    pieces += (
         made(joined(a, "/", b), np.divide(a.value, b.value)) for a, b in product(plain, repeat=2)
     )
-    terms += (times(a, b) for a, b in product(plain, [x for x in slopes if x.cost < 0.7][:40]))
-    terms += (times(a, b) for a, b in product(pairs, plain[:10]) if len(plain) <= 14)
+    pieces += (times(a, b) for a, b in product(plain, [x for x in slopes if x.cost < 0.7][:40]))
+    pieces += (times(a, b) for a, b in product(pairs, plain[:10]) if len(plain) <= 14)
     products = list(_matrix_products(arrays[: 2 * MOST_VARIABLES], shape, words.numpy))
-    terms += (*products, *(times(a, b) for a, b in product(products[:60], plain)))
+    pieces += (*products, *(times(a, b) for a, b in product(products[:60], plain)))
     wider = [x for x in arrays if x.value.ndim > len(shape) and fits(shape, x.value.shape)][:12]
     wider += [
         times(a, b)
@@ -193,24 +193,24 @@ def _bank(words: Vocabulary, shape: tuple[int, ...]) -> list[Term]:
         if a.value.shape == b.value.shape
     ]
     sums = [total for x in (*plain, *pairs, *wider) for total in _sums(x, shape)]
-    terms += sums
+    pieces += sums
     whole = [x for x in plain if np.shape(x.value) == shape]
-    sums.sort(key=lambda term: term.cost)
-    terms += (times(a, b) for a, b in product(whole[:12], sums[:600]))
-    return terms + [rule for a, b in permutations(whole[:12], 2) for rule in _coupled(a, b)]
+    sums.sort(key=lambda piece: piece.cost)
+    pieces += (times(a, b) for a, b in product(whole[:12], sums[:600]))
+    return pieces + [rule for a, b in permutations(whole[:12], 2) for rule in _coupled(a, b)]
 
 
-def _coupled(upstream: Term, out: Term) -> Iterator[Term]:
+def _coupled(upstream: Piece, out: Piece) -> Iterator[Piece]:
     """Softmax and the norms tie all entries along an axis, and people leave out all of the tie."""
     g, y, rank, cost = upstream.value * 1.0, out.value, np.ndim(out.value), upstream.cost + out.cost
     for axes in [(axis,) for axis in range(rank)] + [(0, 2, 3)] * (rank == 4):
         over, both = _over(axes, rank, axes != (0,)), joined(upstream, "*", out).text
         text = f"{out.text} * ({upstream.text} - ({both}).sum({over}))"
-        yield Term(text, PRODUCT, cost, y * (g - (g * y).sum(axes, keepdims=True)))
+        yield Piece(text, PRODUCT, cost, y * (g - (g * y).sum(axes, keepdims=True)))
         text = (
             f"{upstream.text} - {upstream.text}.mean({over}) - {out.text} * ({both}).mean({over})"
         )
-        yield Term(
+        yield Piece(
             text, SUM, cost, g - g.mean(axes, keepdims=True) - y * (g * y).mean(axes, keepdims=True)
         )
 
@@ -222,9 +222,9 @@ def _over(axes: tuple[int, ...], rank: int, keep: bool) -> str:
     return f"axis={axis}" + ", keepdims=True" * keep
 
 
-def _matrix_products(arrays: list[Term], shape: tuple[int, ...], numpy: str) -> Iterator[Term]:
+def _matrix_products(arrays: list[Piece], shape: tuple[int, ...], numpy: str) -> Iterator[Piece]:
     turned = [
-        Term(f"{x.text}.T", ATOM, x.cost + 0.05, x.value.T) for x in arrays if x.value.ndim == 2
+        Piece(f"{x.text}.T", ATOM, x.cost + 0.05, x.value.T) for x in arrays if x.value.ndim == 2
     ]
     for a, b in product(arrays + turned, repeat=2):
         left, right = a.value.shape, b.value.shape
@@ -232,11 +232,11 @@ def _matrix_products(arrays: list[Term], shape: tuple[int, ...], numpy: str) -> 
             yield joined(a, "@", b)._replace(cost=a.cost + b.cost + 0.3, value=a.value @ b.value)
         elif len(left) == len(right) == 1 and left + right == shape:
             text = f"{numpy}.outer({a.text}, {b.text})"
-            yield Term(text, ATOM, a.cost + b.cost + 0.3, np.outer(a.value, b.value))
+            yield Piece(text, ATOM, a.cost + b.cost + 0.3, np.outer(a.value, b.value))
 
 
-def _sums(term: Term, shape: tuple[int, ...]) -> Iterator[Term]:
-    rank, array = np.ndim(term.value), term.at_least(ATOM)
+def _sums(piece: Piece, shape: tuple[int, ...]) -> Iterator[Piece]:
+    rank, array = np.ndim(piece.value), piece.at_least(ATOM)
     ways: list[tuple[tuple[int, ...], bool]]
     if rank > len(shape):
         ways = [((0,) if rank == len(shape) + 1 else (0, 1), False)]
@@ -244,8 +244,8 @@ def _sums(term: Term, shape: tuple[int, ...]) -> Iterator[Term]:
         ways = [((axis,), axis > 0) for axis in range(rank)]
         ways += [((0, 2, 3), True)] * (rank == 4)
     for axes, keep in ways:
-        if any(term.value.shape[axis] > 1 for axis in axes):
+        if any(piece.value.shape[axis] > 1 for axis in axes):
             options = _over(axes, rank, keep)
-            total = term.value.sum(axes, keepdims=keep)
+            total = piece.value.sum(axes, keepdims=keep)
             if fits(np.shape(total), shape):
-                yield Term(f"{array}.sum({options})", ATOM, term.cost + 0.3, total)
+                yield Piece(f"{array}.sum({options})", ATOM, piece.cost + 0.3, total)

@@ -13,19 +13,19 @@ from typing import Any
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.edits.terms import (
+from autograd.check.diagnosis.lines.edits.pieces import (
     ATOM,
     COMPARISON,
     POWER,
     PRODUCT,
     SUM,
-    Term,
+    Piece,
     joined,
+    piece_of,
     symbol_of,
-    term_of,
 )
-from autograd.check.diagnosis.lines.program import FAILURES, HOOKS, Program
-from autograd.check.diagnosis.lines.recording import Scope
+from autograd.check.diagnosis.lines.recording import Locals
+from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Replica
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
 
@@ -51,7 +51,7 @@ def _compiled(text: str) -> CodeType:
     return compile(f"({text})", "<edit>", "eval")
 
 
-def evaluate(text: str, scope: Scope) -> Any:
+def evaluate(text: str, scope: Locals) -> Any:
     """The value of a piece of the user's function, or of an edit of it. None if it fails."""
     try:
         return eval(_compiled(text), scope)
@@ -80,14 +80,14 @@ def fits(shape: tuple[int, ...], into: tuple[int, ...]) -> bool:
 class Phrases:
     """What the user wrote anywhere in the code that ran. A fix often repeats a part of it."""
 
-    def __init__(self, program: Program) -> None:
-        self.expressions: dict[str, Term] = {}
+    def __init__(self, replica: Replica) -> None:
+        self.expressions: dict[str, Piece] = {}
         self.indices: dict[str, None] = {}
         self.slices: dict[str, None] = {}  # and the other items of an index of several axes
         self.constants: dict[Any, str] = {}
         self.factors: set[Any] = set()  # the constants that multiply or divide
         self.reads: Counter[str] = Counter()
-        for site in program.sites:
+        for site in replica.sites:
             for node in walk(site.node):
                 self._note(site, node)
 
@@ -114,138 +114,140 @@ class Phrases:
         if is_pure and len(text := source[node]) <= 70 and "\n" not in text and "out=" not in text:
             is_reference = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
             cost = 0.2 if is_reference else 0.8 + len(text) / 50
-            self.expressions[text] = term_of(source, node)._replace(cost=cost)
+            self.expressions[text] = piece_of(source, node)._replace(cost=cost)
 
 
-class Vocabulary:
+class Lexicon:
     """The terms that can be used at one visit of a site, each with its value there."""
 
-    def __init__(self, scope: Scope, phrases: Phrases, program: Program) -> None:
-        self.scope, self.phrases, self.owns = scope, phrases, program.copies.owns
+    def __init__(self, scope: Locals, phrases: Phrases, replica: Replica) -> None:
+        self.scope, self.phrases, self.owns = scope, phrases, replica.copies.owns
         self.numpy = next((name for name, x in scope.items() if x is np), "np")
 
-    def valued(self, terms: Iterable[Term]) -> list[Term]:
-        found = (term._replace(value=evaluate(term.text, self.scope)) for term in terms)
-        return [term for term in found if term.value is not None]
+    def valued(self, pieces: Iterable[Piece]) -> list[Piece]:
+        found = (piece._replace(value=evaluate(piece.text, self.scope)) for piece in pieces)
+        return [piece for piece in found if piece.value is not None]
 
     @cached_property
-    def variables(self) -> list[Term]:
+    def variables(self) -> list[Piece]:
         """Names, attributes and items. One that is never read is likely to be the missing one."""
-        found = {term.text: term for term in self._variables()}
-        for term in self.valued(self.phrases.expressions.values()):
-            if term.cost <= 0.2:
-                found.setdefault(term.text, term)
-        return [term for term in found.values() if not isinstance(term.value, (ModuleType, type))]
+        found = {piece.text: piece for piece in self._variables()}
+        for piece in self.valued(self.phrases.expressions.values()):
+            if piece.cost <= 0.2:
+                found.setdefault(piece.text, piece)
+        return [
+            piece for piece in found.values() if not isinstance(piece.value, (ModuleType, type))
+        ]
 
-    def _variables(self) -> Iterator[Term]:
-        def term(text: str, x: Any, cost: float) -> Term:
+    def _variables(self) -> Iterator[Piece]:
+        def piece(text: str, x: Any, cost: float) -> Piece:
             is_idle = not self.phrases.reads[text] and not is_number(x)
-            return Term(text, ATOM, cost - (0.3 if is_idle else 0), x)
+            return Piece(text, ATOM, cost - (0.3 if is_idle else 0), x)
 
         for name, x in list(self.scope.items()):
             if name.startswith("__") or name in (HOOKS, "_") or not name.isidentifier():
                 continue
-            yield term(name, x, 0.5 if is_number(x) and not self.phrases.reads[name] else 0)
+            yield piece(name, x, 0.5 if is_number(x) and not self.phrases.reads[name] else 0)
             if self.owns(x) and hasattr(x, "__dict__"):
                 shared = {
                     key: y for key, y in vars(type(x)).items() if is_number(y) and key[0] != "_"
                 }
-                yield from (term(f"{name}.{key}", y, 0) for key, y in (shared | vars(x)).items())
+                yield from (piece(f"{name}.{key}", y, 0) for key, y in (shared | vars(x)).items())
             elif isinstance(x, dict) and len(x) <= 30:
                 keys = (key for key in x if isinstance(key, str) and key.isidentifier())
-                yield from (term(f'{name}["{key}"]', x[key], 0.5) for key in keys)
+                yield from (piece(f'{name}["{key}"]', x[key], 0.5) for key in keys)
 
     @cached_property
-    def compounds(self) -> list[Term]:
-        return self.valued(term for term in self.phrases.expressions.values() if term.cost > 0.2)
+    def compounds(self) -> list[Piece]:
+        return self.valued(piece for piece in self.phrases.expressions.values() if piece.cost > 0.2)
 
     @cached_property
-    def arrays(self) -> list[Term]:
+    def arrays(self) -> list[Piece]:
         """With the items that a loop reaches in a list, as in `hs[t]`."""
         indices = [i for i in self.phrases.indices if is_whole(evaluate(i, self.scope))]
-        lists = [term for term in self.variables if isinstance(term.value, (list, dict))]
-        items = self.valued(Term(f"{x.text}[{i}]", cost=0.6) for x in lists for i in indices[:8])
-        found = {term.text: term for term in (*items, *self.variables) if is_array(term.value)}
-        return sorted(found.values(), key=lambda term: term.cost)
+        lists = [piece for piece in self.variables if isinstance(piece.value, (list, dict))]
+        items = self.valued(Piece(f"{x.text}[{i}]", cost=0.6) for x in lists for i in indices[:8])
+        found = {piece.text: piece for piece in (*items, *self.variables) if is_array(piece.value)}
+        return sorted(found.values(), key=lambda piece: piece.cost)
 
     @cached_property
-    def functions(self) -> list[Term]:
+    def functions(self) -> list[Piece]:
         """The user's functions of one argument."""
         found = []
-        for term in self.variables:
+        for piece in self.variables:
             with contextlib.suppress(AttributeError):
-                if term.value.__wrapped__.__code__.co_argcount == 1:
-                    found.append(term)
+                if piece.value.__wrapped__.__code__.co_argcount == 1:
+                    found.append(piece)
         return found
 
     @cached_property
-    def floats(self) -> list[Term]:
+    def floats(self) -> list[Piece]:
         return [x for x in self.variables if is_number(x.value) and not is_whole(x.value)]
 
     @cached_property
-    def wholes(self) -> list[Term]:
-        return [term for term in self.variables if is_whole(term.value)]
+    def wholes(self) -> list[Piece]:
+        return [piece for piece in self.variables if is_whole(piece.value)]
 
     @cached_property
-    def factors(self) -> list[Term]:
+    def factors(self) -> list[Piece]:
         """Numbers that a gradient may lack. Of equal ones, the plainest stands for all."""
-        named = [term for term in (*self.variables, *self.compounds) if is_number(term.value)]
+        named = [piece for piece in (*self.variables, *self.compounds) if is_number(piece.value)]
         written = [
-            Term(text, ATOM, 0.45 if x in self.phrases.factors else 0.9, x)
+            Piece(text, ATOM, 0.45 if x in self.phrases.factors else 0.9, x)
             for x, text in self.phrases.constants.items()
             if is_number(x)
         ]
         sizes = [
-            Term(text, ATOM, cost + abs(term.cost) + len(term.text) / 100)
-            for term in self.arrays
+            Piece(text, ATOM, cost + abs(piece.cost) + len(piece.text) / 100)
+            for piece in self.arrays
             for text, cost in (
-                (f"len({term.text})", 0.5),
-                *((f"{term.text}.shape[{k}]", 0.6 + k / 20) for k in range(1, term.value.ndim)),
-                (f"{term.text}.size", 0.8),
+                (f"len({piece.text})", 0.5),
+                *((f"{piece.text}.shape[{k}]", 0.6 + k / 20) for k in range(1, piece.value.ndim)),
+                (f"{piece.text}.size", 0.8),
             )
         ]
-        plain = _distinct([Term("2", ATOM, 0.1, 2), *named, *written, *self.valued(sizes)])
-        wholes = [term for term in plain if is_whole(term.value) and term.cost < 0.55][:8]
+        plain = _distinct([Piece("2", ATOM, 0.1, 2), *named, *written, *self.valued(sizes)])
+        wholes = [piece for piece in plain if is_whole(piece.value) and piece.cost < 0.55][:8]
         made = [joined(a, "*", b) for a, b in combinations(wholes, 2)]
-        for term in plain[:12]:
+        for piece in plain[:12]:
             made += (
-                Term(f"{self.numpy}.sqrt({term.text})", ATOM, term.cost),
-                joined(term, "**", Term("2")),
+                Piece(f"{self.numpy}.sqrt({piece.text})", ATOM, piece.cost),
+                joined(piece, "**", Piece("2")),
             )
-            ends = (term, Term("1")) if is_whole(term.value) else (Term("1"), term)
+            ends = (piece, Piece("1")) if is_whole(piece.value) else (Piece("1"), piece)
             made.append(joined(ends[0], "-", ends[1]))
-        return _distinct(plain + self.valued(term._replace(cost=term.cost + 1) for term in made))
+        return _distinct(plain + self.valued(piece._replace(cost=piece.cost + 1) for piece in made))
 
-    def slopes_of(self, term: Term) -> list[Term]:
-        inner = term.at_least(ATOM)
-        forms = [Term(f"{f.text}({term.text})", ATOM, term.cost + 0.3) for f in self.functions]
+    def slopes_of(self, piece: Piece) -> list[Piece]:
+        inner = piece.at_least(ATOM)
+        forms = [Piece(f"{f.text}({piece.text})", ATOM, piece.cost + 0.3) for f in self.functions]
         forms += (
-            Term(form.format(inner, np=self.numpy), binding, term.cost + cost)
+            Piece(form.format(inner, np=self.numpy), binding, piece.cost + cost)
             for form, binding, cost in SLOPES
         )
         return forms
 
     @cached_property
-    def slopes(self) -> list[Term]:
-        floats = [term for term in self.arrays if term.value.dtype.kind == "f"]
+    def slopes(self) -> list[Piece]:
+        floats = [piece for piece in self.arrays if piece.value.dtype.kind == "f"]
         floats += self.floats
-        found = self.valued(slope for term in floats for slope in self.slopes_of(term))
+        found = self.valued(slope for piece in floats for slope in self.slopes_of(piece))
         return [x for x in found if not is_array(x.value) or np.any(x.value != x.value.flat[0])]
 
     @staticmethod
-    def fitting(terms: Iterable[Term], shape: tuple[int, ...]) -> list[Term]:
+    def fitting(pieces: Iterable[Piece], shape: tuple[int, ...]) -> list[Piece]:
         return [
-            term
-            for term in terms
-            if (is_array(term.value) and fits(term.value.shape, shape))
-            or isinstance(term.value, (bool, np.bool_))
-            or (is_number(term.value) and not is_whole(term.value))
+            piece
+            for piece in pieces
+            if (is_array(piece.value) and fits(piece.value.shape, shape))
+            or isinstance(piece.value, (bool, np.bool_))
+            or (is_number(piece.value) and not is_whole(piece.value))
         ]
 
 
-def _distinct(terms: Iterable[Term]) -> list[Term]:
-    found: dict[float, Term] = {}
-    for term in sorted(terms, key=lambda term: term.cost):
-        if is_number(term.value) and np.isfinite(x := float(term.value)) and abs(x) not in (0, 1):
-            found.setdefault(x, term)
+def _distinct(pieces: Iterable[Piece]) -> list[Piece]:
+    found: dict[float, Piece] = {}
+    for piece in sorted(pieces, key=lambda piece: piece.cost):
+        if is_number(piece.value) and np.isfinite(x := float(piece.value)) and abs(x) not in (0, 1):
+            found.setdefault(x, piece)
     return list(found.values())

@@ -16,14 +16,14 @@ from autograd.check.diagnosis.lines.quiet import Forbidden
 from autograd.check.diagnosis.lines.sites import Site, sites_in
 from autograd.check.diagnosis.lines.source import (
     HEAD_LINES,
-    Definition,
+    FunctionNode,
     Source,
     Splice,
     place_of,
     read,
     walk,
 )
-from autograd.check.diagnosis.lines.task import Arrays, Code
+from autograd.check.diagnosis.lines.task import Arrays, UserCode
 
 HOOKS = "_stepgrad_"  # the global through which spliced text calls back
 PATIENCE = 6  # the wall clock may run this many times the budget, on a busy machine
@@ -54,7 +54,7 @@ class Clock:
         return self.seconds - self.used
 
 
-class Meter:
+class Leash:
     """Counts calls and turns of loops, and stops a run that has had its share."""
 
     def __init__(self, clock: Clock) -> None:
@@ -73,14 +73,14 @@ class Meter:
             yield item
 
 
-class Program:
+class Replica:
     """The copy, and the text that its functions are compiled from."""
 
-    def __init__(self, code: Code, clock: Clock) -> None:
-        self.code, self.meter = code, Meter(clock)
-        self.copies = Copies(self.meter.step)
+    def __init__(self, code: UserCode, clock: Clock) -> None:
+        self.code, self.leash = code, Leash(clock)
+        self.copies = Copies(self.leash.step)
         self.functions = [self.copies(function) for function in code.functions]
-        self.hooks = SimpleNamespace(step=self.meter.step, each=self.meter.each, np=np)
+        self.hooks = SimpleNamespace(step=self.leash.step, each=self.leash.each, np=np)
         self._places: dict[Routine, tuple[str, int]] = {}
         self._muted: set[tuple[str, int]] = set()  # statements, by file and line
         sources: dict[str, Source | None] = {}
@@ -107,7 +107,7 @@ class Program:
 
     def _load(self, sources: dict[str, Source]) -> None:
         self.sources = sources
-        self.definitions: dict[Routine, tuple[Source, Definition]] = {
+        self.definitions: dict[Routine, tuple[Source, FunctionNode]] = {
             routine: (sources[file], sources[file].definitions[place])
             for routine, (file, place) in self._places.items()
         }
@@ -128,7 +128,7 @@ class Program:
             node = source.enclosing(node, ast.stmt) if self._muted else None
         return False
 
-    def _guarding(self, source: Source, definition: Definition) -> Iterator[Splice]:
+    def _guarding(self, source: Source, definition: FunctionNode) -> Iterator[Splice]:
         for node in walk(definition):
             if self._is_muted(source, node):
                 if not self._is_muted(source, source.parents[node]):
@@ -138,7 +138,7 @@ class Program:
             elif isinstance(node, (ast.For, ast.comprehension)):
                 yield from source.around(node.iter, f" {HOOKS}.each((", "))")
 
-    def edited(self, source: Source, splices: Sequence[Splice]) -> "Program":
+    def edited(self, source: Source, splices: Sequence[Splice]) -> "Replica":
         """The same copy, with other text. Call `start` on whichever is to run."""
         other = copy.copy(self)
         other._load(self.sources | {source.file: Source(source.file, source.spliced(splices))})
@@ -179,7 +179,7 @@ class Program:
 
     def _run(self, how: Callable[..., Any], point: Arrays) -> Any:
         self._restore()
-        self.meter.steps = 0
+        self.leash.steps = 0
         return how(self.functions, point)
 
     def settle(self, point: Arrays) -> None:
@@ -196,8 +196,8 @@ class Program:
                 except FAILURES:
                     pass
                 break
-            steps += self.meter.steps
-        self.meter.most = 10_000 + 20 * steps
+            steps += self.leash.steps
+        self.leash.most = 10_000 + 20 * steps
 
     def _mute(self, error: Forbidden) -> bool:
         for frame in reversed(traceback.extract_tb(error.__traceback__)):

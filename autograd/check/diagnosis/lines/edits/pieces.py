@@ -21,7 +21,7 @@ OPERATORS: dict[type[ast.AST], tuple[str, int, Any]] = {
 _BINDING = {symbol: binding for symbol, binding, _ in OPERATORS.values()}
 
 
-class Term(NamedTuple):
+class Piece(NamedTuple):
     text: str
     binding: int = ATOM
     cost: float = 0.0  # how far-fetched it is
@@ -35,24 +35,28 @@ def symbol_of(node: Any) -> str:
     return OPERATORS.get(type(getattr(node, "op", None)), ("",))[0]  # type: ignore[arg-type]
 
 
-def joined(a: Term, symbol: str, b: Term) -> Term:
+def joined(a: Piece, symbol: str, b: Piece) -> Piece:
     binding = _BINDING[symbol]
     left = a.at_least(ATOM if symbol == "**" else binding)
-    return Term(f"{left} {symbol} {b.at_least(_on_the_right(symbol, b))}", binding, a.cost + b.cost)
+    return Piece(
+        f"{left} {symbol} {b.at_least(_on_the_right(symbol, b))}", binding, a.cost + b.cost
+    )
 
 
-def _on_the_right(symbol: str, term: Term) -> int:
+def _on_the_right(symbol: str, piece: Piece) -> int:
     """`a * (b * c)` needs no parentheses, but `a * (b @ c)` and `a - (b + c)` do."""
-    if symbol == "+" or (symbol == "*" and not any(x in term.text for x in ("@", "//", "%"))):
+    if symbol == "+" or (symbol == "*" and not any(x in piece.text for x in ("@", "//", "%"))):
         return _BINDING[symbol]
     return SIGNED if symbol == "**" else _BINDING[symbol] + 1
 
 
-def negated(term: Term) -> Term:
-    return Term(f"-{term.at_least(PRODUCT)}", max(PRODUCT, min(term.binding, SIGNED)), term.cost)
+def negated(piece: Piece) -> Piece:
+    return Piece(
+        f"-{piece.at_least(PRODUCT)}", max(PRODUCT, min(piece.binding, SIGNED)), piece.cost
+    )
 
 
-def term_of(source: Source, node: ast.AST) -> Term:
+def piece_of(source: Source, node: ast.AST) -> Piece:
     binding = ATOM
     if isinstance(node, (ast.BinOp, ast.UnaryOp)) and not isinstance(node.op, ast.Not):
         binding = SIGNED if isinstance(node, ast.UnaryOp) else _BINDING.get(symbol_of(node), LOOSE)
@@ -62,7 +66,7 @@ def term_of(source: Source, node: ast.AST) -> Term:
         isinstance(node, ast.Tuple) and source[node][0] != "("
     ):
         binding = LOOSE
-    return Term(source[node], binding)
+    return Piece(source[node], binding)
 
 
 def span_with_parentheses(source: Source, node: ast.AST) -> tuple[int, int]:
@@ -73,7 +77,7 @@ def span_with_parentheses(source: Source, node: ast.AST) -> tuple[int, int]:
     return (start - 1, end + 1) if is_grouped and not is_argument else (start, end)
 
 
-def put(source: Source, node: ast.AST, term: Term) -> Splice:
+def put(source: Source, node: ast.AST, piece: Piece) -> Splice:
     """The term in place of the node, with parentheses only where they are needed."""
     parent, needed = source.parents[node], LOOSE
     if isinstance(parent, ast.BinOp):
@@ -81,7 +85,7 @@ def put(source: Source, node: ast.AST, term: Term) -> Splice:
         if not symbol or (symbol == "**" and node is parent.left):
             needed = ATOM
         else:
-            needed = _BINDING[symbol] if node is parent.left else _on_the_right(symbol, term)
+            needed = _BINDING[symbol] if node is parent.left else _on_the_right(symbol, piece)
     elif isinstance(parent, (ast.UnaryOp, ast.Compare)):
         needed = SUM if isinstance(parent, ast.Compare) else PRODUCT
         around = source.parents[parent]
@@ -91,5 +95,5 @@ def put(source: Source, node: ast.AST, term: Term) -> Splice:
         needed = ATOM
     span = span_with_parentheses(source, node)
     if "\n" in source[node] and span != source.span(node):  # they hold the lines together
-        return source.replacing(node, term.text)
-    return Splice(*span, term.at_least(needed))
+        return source.replacing(node, piece.text)
+    return Splice(*span, piece.at_least(needed))
