@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from autograd.arrays import Array, array, label, logsumexp, softmax
 from autograd.derivative import grad
-from autograd.formula.program import from_text
 from autograd.op import Op
 from autograd.ops import (
     atan,
@@ -32,18 +31,19 @@ from autograd.ops import (
     tan,
     tanh,
 )
-from autograd.tracing.descent import descend
 from autograd.tracing.passes import Trace, trace
-from autograd.tracing.paths import why
 from autograd.tracing.stepper import Stepper
 from autograd.tracing.steps import Edge, Step
-from autograd.tracing.textbook.derivation import derive
-from autograd.tracing.textbook.text import textbook
 from autograd.value import Value
 
 if TYPE_CHECKING:
     from autograd.check.report import Report
     from autograd.check.verdict import assert_gradient, check_gradient, check_layer
+    from autograd.formula.program import from_text
+    from autograd.tracing.descent import descend
+    from autograd.tracing.paths import why
+    from autograd.tracing.textbook.derivation import derive
+    from autograd.tracing.textbook.text import textbook
 
 __all__ = [
     "Array",
@@ -90,12 +90,24 @@ __all__ = [
     "why",
 ]
 
+_MODULES = {
+    "Report": "check.report",
+    "assert_gradient": "check.verdict",
+    "check_gradient": "check.verdict",
+    "check_layer": "check.verdict",
+    "derive": "tracing.textbook.derivation",
+    "descend": "tracing.descent",
+    "from_text": "formula.program",
+    "textbook": "tracing.textbook.text",
+    "why": "tracing.paths",
+}
+
 
 def __getattr__(name: str) -> Any:
-    """Load the checker on first use: it is large, and `stepgrad step` does not need it."""
-    if name not in __all__:
+    """Load the large parts on first use, so that `import autograd` stays quick."""
+    if name not in _MODULES:
         raise AttributeError(f"module 'autograd' has no attribute {name!r}")
-    return getattr(import_module("autograd.check.verdict"), name)
+    return getattr(import_module(f"autograd.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 from autograd.wording.text import listed
+from nn.atomic import check_writable
 
 STANDARD_INPUT = 0  # its file descriptor
 
@@ -26,8 +27,6 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = 
     read = {_identity(STANDARD_INPUT if name == "-" else name) for name in inputs if name}
     written = set()
     for output in filter(None, outputs):
-        from nn.atomic import check_writable  # nn is slow to load, and most commands write nothing
-
         check_writable(output)
         file = _identity(output) or os.path.normcase(os.path.realpath(output))
         if file in read:

@@ -16,7 +16,7 @@ from autograd.tracing.entries import scalar_terms
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.steps import Edge, obstacle
 from autograd.value import Value
-from autograd.wording.explanations import Note, Remark
+from autograd.wording.explanations import Remark, StepNote
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
 from autograd.wording.text import Readable, counted, number, table, visible
 
@@ -194,6 +194,6 @@ def _cause_of_zero(trace: Trace, leads: Leads, largest: Path, best: float) -> st
             if edge.local != 0:
                 open_.add(edge.input)
             else:
-                note = obstacle(record, edge) or Note(Remark.ZERO)
+                note = obstacle(record, edge) or StepNote(Remark.ZERO)
                 causes.append(f"at {record.name}, {note.cause}")
     return "; ".join(causes[:4]) + (f"; and {len(causes) - 4} more" if len(causes) > 4 else "")

@@ -11,7 +11,7 @@ from autograd.handwritten import HandWritten
 from autograd.tracing.records import Record, Records, definition, rules
 from autograd.underflow import product_underflowed, slope_underflowed, value_underflowed
 from autograd.value import Value
-from autograd.wording.explanations import Explanation, Line, Note, Remark
+from autograd.wording.explanations import EdgeText, Explanation, Remark, StepNote
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
 from autograd.wording.text import Readable
 
@@ -68,13 +68,13 @@ def explain(step: Step, notation: Notation = UNICODE) -> Explanation:
     upstream = notation.derivative(root, record.symbol)
     locals_ = rules(record, records)
 
-    def line(edge: Edge) -> Line:
+    def line(edge: Edge) -> EdgeText:
         total = ""
         if edge.before is not None:
             terms = notation.write(Number(edge.before) + edge.contribution)
             total = f"{terms} = {notation.number(edge.total)}"
         local = notation.write(Number(edge.local), PRODUCT)
-        return Line(
+        return EdgeText(
             notation.derivative(root, records[edge.input].symbol),
             f"{upstream} {notation.dot} {notation.write(locals_[edge.operand], PRODUCT)}",
             f"{notation.number(step.grad)} {notation.cross} {local}",
@@ -97,39 +97,39 @@ def equation(record: Record, records: Records, notation: Notation = UNICODE) -> 
     return " = ".join([notation.name(record.symbol), *middle, notation.number(record.data)])
 
 
-def obstacle(record: Record, edge: Edge) -> Note | None:
+def obstacle(record: Record, edge: Edge) -> StepNote | None:
     """Why this edge kills a gradient, if its op does."""
     op, x = record.op, record.operands[edge.operand]
     if op in (ops.step, ops.sign):
-        return Note(Remark.FLAT)
+        return StepNote(Remark.FLAT)
     if op is ops.relu and op.stops(edge.local):
-        return Note(Remark.CLOSED, x)
+        return StepNote(Remark.CLOSED, x)
     if op in _CHOOSERS and op.stops(edge.local):
-        return Note(Remark.LOST, x, op.name)
+        return StepNote(Remark.LOST, x, op.name)
     if op in (ops.sigmoid, ops.tanh) and edge.local < SATURATED:
-        return Note(Remark.SATURATED, x, op.name)
+        return StepNote(Remark.SATURATED, x, op.name)
     if isinstance(op, HandWritten) and op.closure is None:
-        return Note(Remark.NO_BACKWARD)
+        return StepNote(Remark.NO_BACKWARD)
     if slope_underflowed(op, edge.local, record.operands):
-        return Note(Remark.UNDERFLOW)
+        return StepNote(Remark.UNDERFLOW)
     return None
 
 
-def notes(step: Step) -> list[Note]:
+def notes(step: Step) -> list[StepNote]:
     """What deserves a remark in this step."""
     record = step._pass.records[step.node]
     found = [obstacle(record, edge) for edge in step.edges]
     if any(product_underflowed(step.grad, edge.local) for edge in step.edges):
-        found.append(Note(Remark.UNDERFLOW))
+        found.append(StepNote(Remark.UNDERFLOW))
     if not step.reached:
-        found = [Note(Remark.UNREACHED)]
+        found = [StepNote(Remark.UNREACHED)]
     if record.op in _CHOOSERS and (winners := record.operands.count(record.data)) > 1:
-        found.append(Note(Remark.TIE if winners == 2 else Remark.TIE_OF_MANY, winners))
+        found.append(StepNote(Remark.TIE if winners == 2 else Remark.TIE_OF_MANY, winners))
     if value_underflowed(record.op, record.data, record.operands):
-        found.append(Note(Remark.VALUE_UNDERFLOW))
+        found.append(StepNote(Remark.VALUE_UNDERFLOW))
     if step.node is step._pass.overflow:
-        found.append(Note(Remark.FORWARD_OVERFLOW, record.data))
+        found.append(StepNote(Remark.FORWARD_OVERFLOW, record.data))
     if step.first_overflow:
         first = next(edge.total for edge in step.edges if not math.isfinite(edge.total))
-        found.append(Note(Remark.BACKWARD_OVERFLOW, first))
+        found.append(StepNote(Remark.BACKWARD_OVERFLOW, first))
     return list(dict.fromkeys(filter(None, found)))

@@ -28,7 +28,7 @@ class Remark(Enum):
     NO_RULE = "this has no rule in symbols: the numbers are summed from the scalar steps", ""
 
 
-class Note(NamedTuple):
+class StepNote(NamedTuple):
     remark: Remark
     x: float = 0.0  # the number that it is about
     op: str = ""
@@ -47,7 +47,7 @@ class Note(NamedTuple):
         return sentence + where
 
 
-class Line(NamedTuple):
+class EdgeText(NamedTuple):
     """One edge: target += symbols = numbers = contribution."""
 
     target: str
@@ -62,7 +62,7 @@ class Explanation:
     title: str
     definition: str
     gradient: str
-    lines: list[Line]
+    lines: list[EdgeText]
     notes: list[str]
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 
 from autograd import trace
 from autograd.algebra.terms import Symbol
-from autograd.tracing.textbook.definitions import as_matrix
+from autograd.tracing.textbook.definitions import shown_shape
 from autograd.tracing.textbook.derivation import Derivation, derived
 from nn.textbook import quantities_of
 from viz.cli import options
@@ -45,5 +45,5 @@ def _derivation(subject: Subject, names: list[str]) -> Derivation:
     if subject.program is None:
         return derived(quantities_of(subject.trace), names)
     root, inputs = subject.program.versioned().graph()
-    unused = [Symbol(name, as_matrix(np.shape(inputs[name]))) for name in subject.unused]
+    unused = [Symbol(name, shown_shape(np.shape(inputs[name]))) for name in subject.unused]
     return derived(quantities_of(trace(root)), names, unused)

@@ -10,10 +10,11 @@ from autograd import Value
 from autograd.tracing.descent import Descent, Diverged
 from autograd.tracing.learned import learned_in, names_in
 from autograd.wording.text import counted, listed, number, table
+from viz import plots
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
 from viz.output import checked_format
-from viz.terminal import listing
+from viz.terminal import for_programs
 from viz.terminal.progress import Progress
 from viz.terminal.streams import tell, wrote
 
@@ -54,8 +55,6 @@ def descend(
     Each round moves every learned w to w - lr * dL/dw.
     """
     if plot:
-        from viz import plots  # only now, since it loads nn
-
         checked_format(plot, plots.FORMATS)
     if unused := [name for name in names_in(",".join(learn)) if name in subject.unused]:
         raise ValueError(f"the output does not depend on {listed(unused)}: leave it out of --learn")
@@ -63,7 +62,7 @@ def descend(
     descent = Descent(subject.root, learned_in(subject.trace, learn or None))
     failure = _run(descent, lr, rounds)
     if as_json:
-        print(listing.as_json({"losses": descent.losses, "inputs": _inputs(subject)}))
+        print(for_programs.as_json({"losses": descent.losses, "inputs": _inputs(subject)}))
     else:
         print(_losses(descent.losses, records[subject.root].name), end="\n\n")
         print(_changes(subject, descent.leaves))

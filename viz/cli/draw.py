@@ -8,6 +8,7 @@ import click
 from autograd.wording.text import counted, quoted
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
+from viz.diagram import drawing, slides
 from viz.output import check_outputs, checked_format
 from viz.terminal.streams import tell, wrote
 
@@ -41,9 +42,6 @@ def _step(ctx: click.Context, param: click.Parameter, text: str | None) -> int |
 @options.sample
 def draw(subject: Subject, output: str, view: str, step: Any, **given: Any) -> None:
     """Draw the graph, with its values and gradients."""
-    # Graphviz is slow to load, and other commands do without it.
-    from viz.diagram import drawing, slides
-
     file_format, trace = checked_format(output, drawing.FORMATS), subject.trace
     choices = {name: choice for name, choice in given.items() if choice is not None}
     best = None

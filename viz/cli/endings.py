@@ -10,10 +10,7 @@ from autograd.wording.text import visible
 from viz.terminal.streams import flush_output, tell
 
 
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of use, not of the alphabet
-
+class EndsCleanly(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Bad input ends in one message on stderr, with no traceback."""
         try:

@@ -26,7 +26,7 @@ decimal_comma = click.option(
 )
 
 
-class Numbers(click.ParamType):  # type: ignore[type-arg]
+class NumberList(click.ParamType):  # type: ignore[type-arg]
     """A list such as 4,3,3,2."""
 
     name = "list"

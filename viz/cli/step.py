@@ -11,9 +11,7 @@ from autograd.wording.text import listed
 from nn.atomic import write_atomically
 from nn.textbook import chosen_view, textbook_of
 from viz.cli import options
-from viz.cli.mark import answer_key
 from viz.cli.subject import PROGRAM_HELP, Subject, takes_subject
-from viz.documents.worksheet import Worksheet
 from viz.output import checked_format
 from viz.terminal import for_programs
 from viz.terminal.interactive import step_through
@@ -73,6 +71,9 @@ def step(
 
 
 def _sheet(subject: Subject, format: str | None, view: str, blank: bool) -> str:
+    from viz.cli.mark import answer_key  # slow to load, and most steps write no sheet
+    from viz.documents.worksheet import Worksheet
+
     sheet = Worksheet(answer_key(subject), subject.seed)
     return sheet.written(format, view) if blank and format else sheet.text(filled=not blank)
 

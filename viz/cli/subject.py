@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r"[^=()*+^;@\n]*[^\W\d][^=()*+^;@\n]*\.(?!T$)[A-Za-z]\w*
 _NETWORK_OPTIONS = [
     click.option(
         "--net",
-        type=options.Numbers(int),
+        type=options.NumberList(int),
         metavar="4,3,3,2",
         help="In place of PROGRAM, a seeded network of these sizes.",
     ),
@@ -43,7 +43,7 @@ _NETWORK_OPTIONS = [
     click.option(
         "--input",
         "x",
-        type=options.Numbers(float),
+        type=options.NumberList(float),
         multiple=True,
         metavar="X1,X2",
         help="With --net: a sample's inputs. Repeat it for a batch.",
@@ -51,7 +51,7 @@ _NETWORK_OPTIONS = [
     click.option(
         "--target",
         "y",
-        type=options.Numbers(float),
+        type=options.NumberList(float),
         multiple=True,
         metavar="T1,T2",
         help="With --net: a sample's targets. Repeat it for a batch.",

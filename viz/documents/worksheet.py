@@ -11,13 +11,13 @@ from string import Template
 
 import numpy as np
 
-import viz
 from autograd.algebra.terms import SCALAR, Term
 from autograd.check.marks.key import Asked, Key
 from autograd.tracing.textbook.explain import equation
 from autograd.tracing.textbook.symbolic import derivatives
 from autograd.wording.latex import EXACT_LATEX
 from autograd.wording.notation import TYPED, UNICODE, Notation
+from viz.diagram.drawing import draw
 from viz.documents.document import Handout, Section, at_sign, typeset
 
 FORMATS = ["txt", "md", "tex", "html"]
@@ -104,7 +104,7 @@ class Worksheet:
             _html_equation(a.quantity.symbol, notation.cells(self.key.truth(None, a.quantity)))
             for a in self._given()
         ]
-        svg = viz.draw(self.key.trace, view, blank=True)._repr_svg_()
+        svg = draw(self.key.trace, view, blank=True)._repr_svg_()
         body = [
             _html_section("Program", program, "program"),
             _html_section("Inputs", inputs),

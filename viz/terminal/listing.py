@@ -9,7 +9,6 @@ from autograd.tracing.textbook import text
 from autograd.tracing.textbook.book import Book
 from autograd.wording.notation import Notation
 from autograd.wording.text import natural, number, table
-from viz.terminal.for_programs import as_json as as_json
 
 
 @dataclass(frozen=True)

@@ -32,14 +32,14 @@ _REDUCTIONS = {
 }
 
 
-def as_matrix(shape: tuple[int, ...]) -> Shape:
+def shown_shape(shape: tuple[int, ...]) -> Shape:
     """An array of three or more axes is shown with all but its last run together."""
     return (math.prod(shape), 1) if len(shape) < 2 else (math.prod(shape[:-1]), shape[-1])
 
 
 def defined(origin: Origin, operands: Sequence[Term]) -> Term:
     """How the array was made. What has no matrix form is given by its name alone."""
-    shape = as_matrix(origin.shape)
+    shape = shown_shape(origin.shape)
     axes = [len(getattr(x, "shape", ())) for x in origin.operands]
     if axes and max(*axes, len(origin.shape)) <= 2:
         found = _as_known(origin, operands, axes) or _as_picked(origin, operands)
@@ -86,7 +86,7 @@ def _as_picked(origin: Origin, operands: Sequence[Term]) -> Term | None:
     position = {entry: i for i, entry in enumerate(source.entries)}
     if len(position) < len(source.entries) or any(e not in position for e in origin.entries):
         return None
-    picked = np.reshape([position[entry] for entry in origin.entries], as_matrix(origin.shape))
+    picked = np.reshape([position[entry] for entry in origin.entries], shown_shape(origin.shape))
     whole = np.arange(len(position)).reshape(x.shape)
     if np.array_equal(picked, whole):
         return x

@@ -21,7 +21,7 @@ from autograd.op import Op
 from autograd.tracing.steps import notes as scalar_notes
 from autograd.tracing.textbook.book import Book, Factor, Matrix, QuantityStep, Transfer
 from autograd.tracing.textbook.quantities import Quantity
-from autograd.wording.explanations import Note, Remark
+from autograd.wording.explanations import Remark, StepNote
 from autograd.wording.notation import PRODUCT, UNICODE, Form, Notation
 
 Show = Callable[[Factor], Term]  # what to put in a rule in place of a name
@@ -131,38 +131,38 @@ def _is_product(rule: Term) -> bool:
     return any(isinstance(x, Call) and x.op is MatrixOp.PRODUCT for x in parts(rule))
 
 
-def notes(step: QuantityStep) -> list[Note]:
+def notes(step: QuantityStep) -> list[StepNote]:
     return [*standing_notes(step), *_on_the_numbers(step)]
 
 
-def standing_notes(step: QuantityStep) -> list[Note]:
+def standing_notes(step: QuantityStep) -> list[StepNote]:
     """Those that hold whatever the numbers are."""
     return list(dict.fromkeys(_on_the_definition(step)))
 
 
-def _on_the_definition(step: QuantityStep) -> Iterator[Note]:
+def _on_the_definition(step: QuantityStep) -> Iterator[StepNote]:
     sources = {transfer.source.symbol for transfer in step.transfers}
     for call in parts(step.quantity.definition or Number(0)):
         if not (isinstance(call, Call) and isinstance(call.op, Op) and call.shape != SCALAR):
             continue
         first, last = call.operands[0].shape, call.operands[-1].shape
         if call.op is ops.mul and SCALAR not in (first, last) and first[1] == last[0]:
-            yield Note(Remark.ENTRYWISE, op="product")
+            yield StepNote(Remark.ENTRYWISE, op="product")
         if call.op is ops.power and first[0] == first[1] > 1:
-            yield Note(Remark.ENTRYWISE, op="power")
+            yield StepNote(Remark.ENTRYWISE, op="power")
         for operand in call.operands if call.op in (ops.add, ops.sub) else []:
             if operand.shape != call.shape and sources.intersection(parts(operand)):
-                yield Note(Remark.REPEATED)
+                yield StepNote(Remark.REPEATED)
     if any(transfer.rule is None for transfer in step.transfers):
-        yield Note(Remark.NO_RULE)
+        yield StepNote(Remark.NO_RULE)
 
 
-def _on_the_numbers(step: QuantityStep) -> Iterator[Note]:
+def _on_the_numbers(step: QuantityStep) -> Iterator[StepNote]:
     """Each kind of note on the scalar steps once, with how often it arose."""
     if step.covered and not any(scalar.reached for scalar in step.covered):
-        yield Note(Remark.UNREACHED)
+        yield StepNote(Remark.UNREACHED)
         return
-    first: dict[tuple[Remark, str], Note] = {}
+    first: dict[tuple[Remark, str], StepNote] = {}
     times = Counter[tuple[Remark, str]]()
     for scalar in step.covered:
         for note in scalar_notes(scalar):

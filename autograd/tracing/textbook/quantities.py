@@ -15,7 +15,7 @@ from autograd.algebra.terms import Call, Number, Symbol, Term, as_term, entry, p
 from autograd.arrays.origin import Origin, origin_of
 from autograd.op import Op
 from autograd.tracing.passes import Trace
-from autograd.tracing.textbook.definitions import as_matrix, defined
+from autograd.tracing.textbook.definitions import defined, shown_shape
 from autograd.value import Constant, Value, inputs_of, op_of
 from autograd.wording.text import visible
 
@@ -138,7 +138,7 @@ def _chosen(sources: dict[Item, list[Any]], root: Value) -> set[Item]:
 
 
 def _constant(x: Any) -> Term:
-    return as_term(np.reshape(x, as_matrix(np.shape(x)))) if np.size(x) else Number(0.0)
+    return as_term(np.reshape(x, shown_shape(np.shape(x)))) if np.size(x) else Number(0.0)
 
 
 def _term(item: Item, operands: list[Term]) -> Term:
@@ -172,7 +172,7 @@ class _Names:
                 return self.records[item].symbol
             return Symbol(self._unused("out" if item in self.records else "", "v"))
         stem = "X" if item.operation is None else "V"
-        return Symbol(self._unused(visible(str(item.label)), stem), as_matrix(item.shape))
+        return Symbol(self._unused(visible(str(item.label)), stem), shown_shape(item.shape))
 
     def _unused(self, label: str, stem: str) -> str:
         name, stem = label, f"{label}#" if label else stem

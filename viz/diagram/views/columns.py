@@ -17,7 +17,7 @@ SPACING = 38
 
 
 @dataclass
-class Column:
+class CellColumn:
     heading: list[str]
     cells: list[Box | Opened] = field(default_factory=list)
     by_node: dict[Value, Box | Opened] = field(default_factory=dict)
@@ -57,9 +57,9 @@ def _ellipsis(count: int) -> Box:
     return sized(Box("text", [Line(f"⋮  {count:,} more", "faint")]))
 
 
-def input_column(moment: Moment, first: Unit) -> Column:
+def input_column(moment: Moment, first: Unit) -> CellColumn:
     layer = first.place.layer - 1
-    column = Column([f"layer {layer}", "input" if layer == 1 else ""])
+    column = CellColumn([f"layer {layer}", "input" if layer == 1 else ""])
     lit = [not moment.lit_nodes.isdisjoint((s, w)) for s, w in zip(first.sources, first.weights)]
     for source in _some(first.sources, lit):
         if isinstance(source, int):
@@ -72,9 +72,9 @@ def input_column(moment: Moment, first: Unit) -> Column:
 
 
 def layer_column(
-    moment: Moment, layer: list[Unit], opened: Unit | None, before: Column, is_dead: bool
-) -> Column:
-    column = Column([f"layer {layer[0].place.layer}", "dead " * is_dead + layer[0].activation])
+    moment: Moment, layer: list[Unit], opened: Unit | None, before: CellColumn, is_dead: bool
+) -> CellColumn:
+    column = CellColumn([f"layer {layer[0].place.layer}", "dead " * is_dead + layer[0].activation])
     lit = [
         u is opened or not moment.lit_nodes.isdisjoint((u.z, u.a, *u.sums, *u.products))
         for u in layer
@@ -111,7 +111,7 @@ def size_of(cell: Box | Opened) -> Point:
     return cell.size
 
 
-def lay_out(scene: Scene, columns: list[Column], gap: float) -> None:
+def lay_out(scene: Scene, columns: list[CellColumn], gap: float) -> None:
     """Side by side, each centred on y = 0."""
     heights = [sum(max(size_of(cell)[1], 52) + SPACING for cell in c.cells) for c in columns]
     for i, (column, height) in enumerate(zip(columns, heights)):

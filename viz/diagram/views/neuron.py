@@ -12,7 +12,7 @@ from autograd.wording.text import number
 from nn.structure import Hop, Pass, dead_layers, scoring
 from viz import palette
 from viz.diagram.views.columns import (
-    Column,
+    CellColumn,
     add_heading,
     input_column,
     lay_out,
@@ -67,13 +67,13 @@ def neuron_view(moment: Moment, layers: Pass, edges: str, opened: Value | None) 
     return scene
 
 
-def _is_labelled(columns: list[Column]) -> bool:
+def _is_labelled(columns: list[CellColumn]) -> bool:
     is_open = any(isinstance(cell, Opened) for column in columns for cell in column.cells)
     most = max(len(before.cells) * len(after.cells) for before, after in pairwise(columns))
     return most <= MOST_LABELLED and not is_open
 
 
-def _connect(scene: Scene, moment: Moment, columns: list[Column], edges: str) -> None:
+def _connect(scene: Scene, moment: Moment, columns: list[CellColumn], edges: str) -> None:
     records = moment.trace.records
     drawn = [
         (before, column, unit, i)
@@ -117,7 +117,7 @@ def _tag(moment: Moment, weight: Value, edges: str, at: Point) -> Box:
     return Box("tag", [line], at=at, size=(text_width(room) + 6, 18))
 
 
-def _add_loss(scene: Scene, moment: Moment, last: Column, layers: Pass) -> None:
+def _add_loss(scene: Scene, moment: Moment, last: CellColumn, layers: Pass) -> None:
     """The targets, and one box for all that comes after the network."""
     root = moment.trace.root
     if root in last.by_node:
@@ -140,7 +140,7 @@ def _add_loss(scene: Scene, moment: Moment, last: Column, layers: Pass) -> None:
 
 
 def _add_targets(
-    scene: Scene, last: Column, ways: list[Way], boxes: list[Box], link: str | None
+    scene: Scene, last: CellColumn, ways: list[Way], boxes: list[Box], link: str | None
 ) -> list[Way]:
     """A softmax lies on an output's way to the loss, and a bare target beside it."""
     widest = max(size_of(sized(box))[0] for box in boxes)

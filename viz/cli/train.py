@@ -1,4 +1,4 @@
-"""The commands that work on tables: train and predict."""
+"""`stepgrad train`: from a table to a scored model."""
 
 import sys
 from collections.abc import Sequence
@@ -6,11 +6,14 @@ from typing import Any
 
 import click
 
-import viz
+import nn
 from autograd.wording.text import counted, listed, number, quoted, table
+from nn.data.dataset import read_dataset
+from nn.data.experiment import Experiment
 from viz.cli import options
 from viz.output import check_outputs, checked_format
-from viz.terminal.listing import as_json
+from viz.plots import FORMATS, plot_training
+from viz.terminal.for_programs import as_json
 from viz.terminal.progress import Progress
 from viz.terminal.streams import tell, wrote
 
@@ -20,7 +23,7 @@ from viz.terminal.streams import tell, wrote
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option(
     "--hidden",
-    type=options.Numbers(int),
+    type=options.NumberList(int),
     default="16",
     metavar="16,8",
     help="The hidden layers' sizes.",
@@ -71,11 +74,6 @@ from viz.terminal.streams import tell, wrote
 @click.option("-o", "--output", metavar="FILE", help="Save the model, as safetensors.")
 def train(data: str, wants_json: bool, plot: str | None, output: str | None, **given: Any) -> None:
     """Train a network on a CSV table, and score it on held-out rows."""
-    import nn
-    from nn.data.dataset import read_dataset
-    from nn.data.experiment import Experiment
-    from viz.plots import FORMATS
-
     check_outputs([plot, output], [data])
     if plot:
         checked_format(plot, FORMATS)
@@ -112,7 +110,7 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         nn.save(run.net, output)
         wrote(output)
     if plot:
-        viz.plot_training(plot, history, run.net, dataset.X, dataset.y)
+        plot_training(plot, history, run.net, dataset.X, dataset.y)
         wrote(plot)
 
     scores = {"train": run.scores(run.train_rows), "test": run.scores(run.test_rows)}
@@ -129,35 +127,6 @@ def train(data: str, wants_json: bool, plot: str | None, output: str | None, **g
         print(table([["rows", *scores["train"]], *cells], indent=""))
     if len(history) < epochs:
         sys.exit(130)  # Ctrl-C
-
-
-@click.command()
-@click.argument("model")
-@click.argument("data")
-@options.decimal_comma
-@click.option(
-    "--skip-incomplete", is_flag=True, help="Leave the prediction empty where a value is missing."
-)
-@click.option("-o", "--output", metavar="FILE", help="Write the CSV here, and not to the terminal.")
-def predict(model: str, data: str, output: str | None, **reading: bool) -> None:
-    """Predict each row of a CSV table with a trained model.
-
-    Columns are matched by name, and any others are passed over.
-    """
-    from nn.atomic import write_atomically
-    from nn.data.dataset import read_inputs
-    from viz.cli.networks import load_with_schema
-    from viz.documents.spreadsheet import predictions_csv
-
-    check_outputs([output], [model, data])
-    net, schema = load_with_schema(model)
-    pieces = predictions_csv(net, schema, read_inputs(data, schema, **reading))
-    if output:
-        write_atomically(output, pieces)
-        wrote(output)
-    else:
-        for piece in pieces:
-            click.echo(piece, nl=False)  # as bytes, so data stays UTF-8 whatever the terminal is
 
 
 def _dashed(sizes: Sequence[int]) -> str:
