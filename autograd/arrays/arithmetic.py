@@ -88,7 +88,6 @@ for _product in np.tensordot, np.inner, np.kron, np.convolve, np.correlate:
 
 _implement_node_maker(np.linalg.solve, elimination.solve, operands=2)
 _implement_node_maker(np.linalg.inv, elimination.inv)
-_implement_node_maker(np.linalg.det, elimination.det)
 
 implement(np.trace, trace)
 implement(np.linalg.norm, norm)

@@ -32,7 +32,6 @@ def labels(x):
         (lambda x: np.linalg.norm(x) ** 2, [0, 0], [0, 0]),
         (np.linalg.norm, [3e200, 4e200], [0.6, 0.8]),
         (np.prod, [0, 2, 3], [6, 0, 0]),
-        (np.linalg.det, [[1, 2], [2, 4]], [[4, -2], [-2, 1]]),
         (lambda x: x.relu().tanh().sum(), [-1, 2], [0, 1 / math.cosh(2) ** 2]),
         (lambda x: x.T @ x, [[1], [2]], [[2], [4]]),
         (logsumexp, [1e300, 1e300], [0.5, 0.5]),

@@ -52,9 +52,9 @@ np.pad(A, 1); np.pad(A, ((0, 1), (2, 0)), constant_values=3); np.pad(v, 2, "refl
 windows(v, 2) @ u[:2]; np.einsum("ijkl,kl", windows(A, (2, 2)), B[:2]); np.where(C > 0, A, v)
 np.tanh(np.where(C > 0, A, 0)); np.select([C > 0.5, C < 0], [A, A * A], 1)
 np.broadcast_arrays(A, v)[1]; np.block([[A, S], [v, u]]); np.nansum(A, 0); np.nanmean(A)
-np.linalg.inv(S); np.linalg.det(S); np.linalg.solve(S, u); np.linalg.solve(S, A)
-np.linalg.solve(C[:, :3] + np.eye(3), u); np.linalg.det(A.T @ A + np.eye(4))
-np.linalg.inv(S[:1, :1]); np.linalg.det(S[::-1])
+np.linalg.inv(S); np.linalg.solve(S, u); np.linalg.solve(S, A)
+np.linalg.solve(C[:, :3] + np.eye(3), u); np.linalg.inv(A.T @ A + np.eye(4))
+np.linalg.inv(S[:1, :1]); np.linalg.inv(S[::-1])
 A.copy(); np.copy(A); A.astype(A.dtype); np.ones_like(A) * A; np.full_like(A, 2) + A
 np.array([u, u * u]) @ A; np.asarray(A) * A; np.array([row @ v for row in A]) * u
 np.apply_along_axis(lambda row: row @ v, 1, A); np.vectorize(lambda x: x * x)(A)
