@@ -22,6 +22,8 @@ SHOWS = {
     "09": ["MLP ", "VectorMLP ", "test accuracy 0.9"],
     "10": ["sigmoid  ‖∂L/∂W‖", "e-05"],
     "11": ["1/(1 + x^2)", "at 2: -0.16", "Gradient check: correct"],
+    "13": ["∂L/∂W = δ · Xᵀ", "dL/dW = ((A - Y) * A * (1 - A)) @ X.T", "one term for each use"],
+    "15": ["height 3.000, decay 0.500"],
 }
 
 
