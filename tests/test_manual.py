@@ -31,12 +31,14 @@ def assert_shows(printed, expected):
 
 @pages(BLOCK)
 def test_the_code_prints_what_is_shown(page, workdir, capsys):
-    names = {}
-    for language, code, expected in BLOCK.findall(page.read_text("utf-8")):
+    names = {"__name__": "manual"}
+    for number, (language, code, expected) in enumerate(BLOCK.findall(page.read_text("utf-8"))):
         if "import torch" in code:
             pytest.importorskip("torch", reason=f"the rest of {page.name} needs PyTorch")
         if language == "python":
-            exec(code, names)
+            file = workdir / f"{page.stem}_{number}.py"  # the checker reads a function's source
+            file.write_text(code, "utf-8")
+            exec(compile(code, file, "exec"), names)
             assert_shows(capsys.readouterr().out, expected)
             continue
         for session in re.split(r"^\$ stepgrad ", code.replace("\\\n", ""), flags=re.M)[1:]:
