@@ -3,9 +3,9 @@
 import inspect
 import sysconfig
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
@@ -62,27 +62,33 @@ def one_number(result: Any) -> Any:
 
 
 def caller(f: Function, names: Collection[str]) -> Callable[[Function, Mapping[str, Any]], Any]:
-    """How to pass these inputs: by name, unless f takes none by name, as `np.tanh` does not."""
+    """How to pass these inputs: by name, unless f takes none by name, as `np.tanh` does not.
+
+    A function that takes only some of them gets only those.
+    """
     try:
         parameters = inspect.signature(f).parameters.values()
     except ValueError:  # a function written in C
-        in_order = True
-    else:
-        named = [p.name for p in parameters if p.kind not in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL)]
-        takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
-        first = next(iter(parameters), None)
-        in_order = first is not None and first.kind in (first.POSITIONAL_ONLY, first.VAR_POSITIONAL)
-        if len(names) == 1 and not takes_any and not set(names) & set(named):
-            in_order = first is not None
-    if in_order:
-        return lambda function, arguments: function(*arguments.values())
-    return lambda function, arguments: function(**arguments)
+        return _in_order
+    kinds = [p.kind for p in parameters]
+    if kinds[:1] in ([Parameter.POSITIONAL_ONLY], [Parameter.VAR_POSITIONAL]):
+        return _in_order
+    taken = [p.name for p in parameters if p.name in names]
+    if not taken and len(names) == 1 and Parameter.VAR_KEYWORD not in kinds:
+        return _in_order
+    if not taken or Parameter.VAR_KEYWORD in kinds:
+        taken = list(names)
+    return lambda function, arguments: function(**{name: arguments[name] for name in taken})
+
+
+def _in_order(function: Function, arguments: Mapping[str, Any]) -> Any:
+    return function(*arguments.values())
 
 
 def raised(error: Exception, shapes: Mapping[str, object]) -> Cause:
     """The user's error, the line that raised it, and what that code was given."""
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not _is_library(frame.filename)]
+    theirs = [frame for frame in frames if not is_library(frame.filename)]
     line, text = (theirs[-1].lineno, theirs[-1].line or "") if theirs else (None, "")
     return causes.raised(type(error).__name__, first_line(error), line, text, shapes)
 
@@ -91,49 +97,9 @@ def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def _is_library(filename: str) -> bool:
+@cache
+def is_library(filename: str) -> bool:
     file = Path(filename)
     is_installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
     is_compiled = file.suffix == ".pyx" or filename.startswith("<frozen ")
     return is_installed or is_compiled or any(map(file.is_relative_to, _LIBRARIES))
-
-
-def arrays_seen_by(functions: Sequence[Function]) -> dict[str, Array]:
-    """The arrays that these functions, or any that they call, use without being given them."""
-    found: dict[str, Array] = {}
-    reached = list(functions)
-    for function in reached:  # it grows as helpers turn up
-        for name, x in _variables_of(function):
-            if isinstance(x, np.ndarray):
-                found.setdefault(name, x)
-            elif _is_users(x) and not any(x is known for known in reached):
-                reached.append(x)
-    return found
-
-
-def _is_users(x: object) -> bool:
-    if inspect.isfunction(x):
-        return not _is_library(x.__code__.co_filename)
-    return inspect.ismethod(x) or isinstance(x, partial)
-
-
-def _variables_of(function: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(function, partial):
-        yield from [("", function.func), *function.keywords.items()]
-    elif inspect.ismethod(function):
-        yield "", function.__func__
-        attributes = getattr(function.__self__, "__dict__", {})
-        yield from ((f"self.{name}", x) for name, x in attributes.items())
-    elif inspect.isfunction(function):
-        with suppress(ValueError):  # a variable of its closure that is not set yet
-            seen = inspect.getclosurevars(function)
-            yield from {**seen.globals, **seen.nonlocals}.items()
-
-
-def dimensions(arrays: Mapping[str, Array]) -> dict[int, str]:
-    """The lengths of these arrays, each with a place where it occurs."""
-    found: dict[int, str] = {}
-    for name, array in arrays.items():
-        found.setdefault(array.size, f"{name}.size")
-        found |= {length: f"{name}.shape[{axis}]" for axis, length in enumerate(array.shape)}
-    return found

@@ -146,6 +146,11 @@ def unused() -> str:
     return "The true gradient is zero at every point: does f depend on it?"
 
 
+@cause("constant")
+def constant() -> str:
+    return "It gives the same numbers at every point: does it use its arguments?"
+
+
 @cause("unknown")
 def unknown(gap: float) -> str:
     """The gap is a fraction of the gradient's largest entry."""
@@ -230,6 +235,22 @@ def disagreement() -> str:
 @cause("noise")
 def unsteady() -> str:
     return "f gives another value at each call. If it draws random numbers, seed them inside it."
+
+
+@cause("noise")
+def unsteady_formula() -> str:
+    return (
+        "It gives other gradients when it is called again. Does it add to those of the last "
+        "call, change the weights, or draw random numbers?"
+    )
+
+
+@cause("original")
+def original(name: str) -> str:
+    return (
+        f"f reads the array that you gave as {visible(name)}, and not its argument, which is a "
+        "copy. Let f and the formula use their arguments."
+    )
 
 
 @cause("noise")

@@ -17,10 +17,10 @@ from autograd.check.calls import Point
 from autograd.check.diagnosis.explain import explained
 from autograd.check.diagnosis.patterns import excess
 from autograd.check.nearby import attempts, ends, far_off
-from autograd.check.problem import Problem
 from autograd.check.report import Cause, Failure, Finding, worst_entries
 from autograd.check.trial import Trial
 from autograd.check.truth.reference import RESOLUTION, Oracle
+from autograd.check.usercode.problem import Problem
 
 NEARBY_POINTS = 3
 

@@ -44,6 +44,16 @@ def luck(names: Sequence[str]) -> str:
 
 
 @note
+def symmetric(names: Sequence[str]) -> str:
+    return f"If it may rely on a symmetric {_names(names)}, keep that out of `at`."
+
+
+@note
+def same_draws() -> str:
+    return "The code draws random numbers, and was made to draw the same ones at every call."
+
+
+@note
 def all_zero() -> str:
     return "The gradient is zero at all of them, which shows little: check another point too."
 

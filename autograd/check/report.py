@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Any, Literal, NamedTuple, ParamSpec, Self
+from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, Self
 
 import numpy as np
 
 from autograd.check.agreement import Array, Pair, apart
-from autograd.check.diagnosis.lines import CodeSlip
 from autograd.wording.text import Readable, number, table, visible
 
 Verdict = Literal["correct", "wrong", "inconclusive"]
@@ -96,13 +95,23 @@ class Finding:
         return text
 
 
+class WrongLine(Protocol):
+    """What `diagnosis.lines` finds. As text, it shows the line, its fix and the reason."""
+
+    @property
+    def line(self) -> int | None: ...
+
+    @property
+    def fix(self) -> str | None: ...
+
+
 @dataclass(frozen=True, repr=False)
 class Report(Readable):
     """True only if the verdict is "correct": an inconclusive check is never a pass."""
 
     findings: tuple[Finding, ...]
     notes: tuple[str, ...] = ()
-    slips: tuple[CodeSlip, ...] = ()  # each wrong line once, however many findings it spoils
+    slips: tuple[WrongLine, ...] = ()  # each wrong line once, however many findings it spoils
 
     @property
     def verdict(self) -> Verdict:
@@ -110,6 +119,9 @@ class Report(Readable):
         if "wrong" in found:
             return "wrong"
         return "inconclusive" if "inconclusive" in found else "correct"
+
+    def noting(self, *notes: Note) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
 
     def __bool__(self) -> bool:
         return self.verdict == "correct"

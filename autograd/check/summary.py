@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from autograd.check import notes
-from autograd.check.inputs import Inputs
 from autograd.check.report import Finding, Note, Report, entry_name
 from autograd.check.trial import Trial
+from autograd.check.usercode.inputs import Inputs
 
 _GRAVITY = ["correct", "inconclusive", "wrong"]
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from autograd.check.agreement import MARGIN, Array, Pair, agree, apart, slack_for
-from autograd.check.calls import Point, arrays_seen_by
-from autograd.check.claim import Workings, coarse_rounding, workings
-from autograd.check.problem import Problem
+from autograd.check.calls import Point
 from autograd.check.truth.reference import Reference
+from autograd.check.usercode.problem import Problem
+from autograd.check.usercode.surroundings import arrays_seen_by
+from autograd.check.workings import Workings, coarse_rounding, is_grainy, workings
 
 
 class Outcome(NamedTuple):
@@ -82,8 +83,7 @@ class Trial:
             return Outcome(pair_with(ours + 1e-13 * np.abs(true).max()), True, math.inf)
 
         theirs = MARGIN * np.where(np.isfinite(claimed), self.workings.rounding[name], 0.0)
-        seen = (x.dtype for x in arrays_seen_by(self.problem.style.functions[-1:]).values())
-        coarse = coarse_rounding(claimed, [self.workings.types[name], *seen])
+        coarse = self._coarse_rounding(name)
         pair = pair_with(ours + theirs + coarse)
         gap = np.nan_to_num(np.abs(claimed - true), nan=math.inf, posinf=math.inf)
         spoiled = self._spoiled(claimed, true) & self.workings.overflowed
@@ -94,6 +94,16 @@ class Trial:
         if self._is_zero(claimed, true, ours, theirs) and not is_blurred:
             uncertainty = 0.0
         return Outcome(pair, False, uncertainty, is_blurred, bool((apart(*pair) & spoiled).any()))
+
+    def _coarse_rounding(self, name: str) -> float:
+        """What float32 can explain, if it shows in the result, in the data, or on the way."""
+        claimed, true = self.claimed[name], self.truth.gradients[name]
+        seen = (x.dtype for x in arrays_seen_by(self.problem.style.functions[-1:]).values())
+        if coarse := coarse_rounding(claimed, [self.workings.types[name], *seen]):
+            return coarse
+        coarse = coarse_rounding(claimed, [np.float32])
+        is_near = agree(claimed, true, coarse + self.truth.errors.get(name, 0.0))
+        return coarse if is_near and is_grainy(self.problem, self.truth.point, name) else 0.0
 
     @staticmethod
     def _spoiled(claimed: Array, true: Array) -> Array:

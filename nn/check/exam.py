@@ -2,14 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from autograd.check.calls import Point, as_floats, as_numpy, raised
-from autograd.check.forms import FormError
+from autograd.check.usercode.forms import FormError
 from nn.architecture import Array, layer_activations
 from nn.check import remarks
 from nn.check.run import Run, Setup
@@ -27,6 +27,20 @@ class Exam:
     output: str
     setup: Setup
     generator: np.random.Generator
+
+    def varied(self, **conventions: Any) -> Self:
+        return replace(self, setup=replace(self.setup, **conventions))
+
+    def laid_out(self, sizes: Sequence[int]) -> Self:
+        """One sample in a row may be a vector or a 1×n matrix: take the one that the code does."""
+        if not self.setup.one_sample or self.setup.samples != "rows":
+            return self
+
+        def faults(candidate: Exam) -> tuple[bool, ...]:
+            run = candidate.run(sizes)
+            return bool(run.failure), run.is_misshapen, run.is_wrong
+
+        return min(self.varied(samples="flat"), self, key=faults)
 
     def run(self, sizes: Sequence[int], p: int | None = None) -> Run:
         net, X, Y = self.problem(sizes, p)

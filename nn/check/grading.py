@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from autograd.check import causes
 from autograd.check.agreement import check_tolerance
 from autograd.check.diagnosis.patterns import diagnose
-from autograd.check.report import Cause, Finding, Note, Report, worst_entries
+from autograd.check.report import Cause, Finding, Report, worst_entries
 from nn.architecture import check_activations, checked_sizes, look_up
 from nn.check import remarks
 from nn.check.blame import with_lines
 from nn.check.exam import Backprop, Exam
+from nn.check.hints import hints
 from nn.check.run import Run, Setup
 from nn.vector.activations import ACTIVATIONS
 from nn.vector.losses import LOSSES
@@ -68,35 +69,15 @@ def check_backprop(
     setup = Setup(loss, "columns" if columns else "rows", one_sample, biases, l2, tolerance)
     exam = Exam(backprop, activation, output, setup, np.random.default_rng(seed))
     with np.errstate(all="ignore"):
-        grade = _grade(_laid_out(exam, sizes), sizes)
+        grade = _grade(exam.laid_out(sizes), sizes)
         if grade.run.is_wrong and output == "sigmoid" and LOSSES[loss].takes_logits:
             # These losses take logits and squash them. Few people mean to squash twice.
-            grade = _grade(_laid_out(replace(exam, output="linear"), sizes), sizes)
-            grade = grade._replace(report=_noting(grade.report, remarks.graded_as_logits(loss)))
+            grade = _grade(replace(exam, output="linear").laid_out(sizes), sizes)
+            grade = grade._replace(report=grade.report.noting(remarks.graded_as_logits(loss)))
         if not grade.run.is_wrong:
             return grade.report
-        report = _noting(grade.report, *_hints(grade))
+        report = grade.report.noting(*hints(grade.report, grade.exam, grade.run))
         return with_lines(report, grade.exam, grade.run) if find_line else report
-
-
-def _noting(report: Report, *notes: Note) -> Report:
-    return replace(report, notes=(*report.notes, *notes))
-
-
-def _varied(exam: Exam, **changes: Any) -> Exam:
-    return replace(exam, setup=replace(exam.setup, **changes))
-
-
-def _laid_out(exam: Exam, sizes: list[int]) -> Exam:
-    """One sample in a row may be a vector or a 1×n matrix: take the one that the code does."""
-    if not exam.setup.one_sample or exam.setup.samples != "rows":
-        return exam
-
-    def faults(candidate: Exam) -> tuple[bool, ...]:
-        run = candidate.run(sizes)
-        return bool(run.failure), run.is_misshapen, run.is_wrong
-
-    return min(_varied(exam, samples="flat"), exam, key=faults)
 
 
 def _grade(exam: Exam, sizes: list[int]) -> Grade:
@@ -174,30 +155,6 @@ def _explained(subject: str, name: str, runs: Sequence[Run], named: Cause | None
     inputs = [run.setup.point(run.net, run.X, run.Y)[name] for run in runs]
     found = diagnose(pairs, {len(runs[0].X): "the number of samples"}, name, inputs)
     return Finding.of(subject, "wrong", *found, worst=worst, part=f"d{name}")
-
-
-def _hints(grade: Grade) -> Iterator[Note]:
-    """The code may be right for other conventions, which a keyword would have declared."""
-    report, exam, run = grade
-    setup, sizes = exam.setup, run.net.sizes
-
-    def is_right_for(**changes: Any) -> bool:
-        other = _laid_out(_varied(exam, **changes), sizes)
-        return not any(other.run(sizes).is_wrong for _ in range(2))
-
-    if run.is_misshapen and not setup.one_sample and is_right_for(one_sample=True):
-        yield remarks.right_for_one_sample()
-    elif setup.biases and _gives_no_biases(run) and is_right_for(biases=False):
-        yield remarks.right_without_biases()
-    for found in (found for finding in report.findings for found in finding.causes):
-        if found.kind == "penalty":
-            l2 = float(f"{setup.l2 + found.facts['coefficient']:.6g}")
-            if l2 > 0 and is_right_for(l2=l2):
-                yield remarks.right_with_penalty(l2)
-
-
-def _gives_no_biases(run: Run) -> bool:
-    return not any(x.any() for name, x in run.claimed.items() if name == run.names(0)[-1])
 
 
 def _made_unequal(sizes: list[int]) -> list[int]:

@@ -89,5 +89,23 @@ def right_without_biases() -> str:
 
 
 @note
+def right_with(keyword: str, value: str) -> str:
+    return f'It is right for {keyword}="{value}". If that is what it is for, pass that.'
+
+
+@note
+def right_when_transposed() -> str:
+    return (
+        "It is right for weights of shape (in, out). Here they are (out, in): "
+        "transpose them on the way in, and their gradients on the way out."
+    )
+
+
+@note
+def right_when_swapped() -> str:
+    return "It is right if it returns (dweights, dbiases). It has them the other way round."
+
+
+@note
 def right_with_penalty(l2: float) -> str:
     return f"It is right if the loss has {number(l2, 6)}/2 · ΣW² in it. If it does, pass l2={l2:g}."

@@ -9,8 +9,8 @@ import numpy as np
 
 from autograd.check.agreement import Pair, agree, slack_for
 from autograd.check.calls import Point
-from autograd.check.claim import coarse_rounding
 from autograd.check.report import Cause, Verdict
+from autograd.check.workings import coarse_rounding
 from nn.architecture import Array
 from nn.check.mistakes import CATALOGUE, Mistake, Rules, replay
 from nn.vector.losses import LOSSES

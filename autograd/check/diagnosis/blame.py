@@ -9,12 +9,12 @@ import numpy as np
 from autograd.check import notes
 from autograd.check.agreement import MARGIN, Array, agree, slack_for
 from autograd.check.calls import Point
-from autograd.check.claim import coarse_rounding
 from autograd.check.diagnosis.lines import CodeSlip, Question, Retest, UserCode, find_slips
 from autograd.check.nearby import afresh, ends
 from autograd.check.report import Finding, Report
 from autograd.check.trial import Trial
 from autograd.check.truth.reference import MOST_MEASURED, SMALL_WORK, Oracle, Reference
+from autograd.check.workings import coarse_rounding
 
 
 def with_lines(

@@ -8,9 +8,9 @@ import numpy as np
 from autograd import ops
 from autograd.check import causes
 from autograd.check.agreement import Array, Pair, agree
-from autograd.check.claim import ClaimGraph
 from autograd.check.report import Cause
 from autograd.check.truth.graph import Graph
+from autograd.check.workings import ClaimGraph
 from autograd.op import Op
 from autograd.value import Constant, Value, inputs_of, op_of
 

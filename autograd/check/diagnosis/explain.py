@@ -7,13 +7,13 @@ import numpy as np
 
 from autograd.check import causes
 from autograd.check.agreement import agree
-from autograd.check.calls import arrays_seen_by, dimensions
 from autograd.check.diagnosis.departures import departure_in_formula, epsilon_in_f
 from autograd.check.diagnosis.patterns import Pairs, diagnose, relative_gap, surest_entry
 from autograd.check.diagnosis.replays import replayed
 from autograd.check.report import Cause
 from autograd.check.trial import Trial
 from autograd.check.truth.reference import SMALL_WORK
+from autograd.check.usercode.surroundings import arrays_seen_by, dimensions
 
 
 def explained(name: str, wrong: Trial, trials: Sequence[Trial]) -> list[Cause]:

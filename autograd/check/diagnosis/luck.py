@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from autograd.check.agreement import Array
 from autograd.check.calls import Point
 
 MOST_INPUTS = 50
@@ -25,14 +26,24 @@ def relied_on(holds: Holds, given: Point, near: Point, others: Sequence[str]) ->
 
 
 def holds_for_other_labels(holds: Holds, given: Point, names: Sequence[str]) -> bool:
-    """Whether each is a 0 or a 1 that can be flipped, or together they are one-hot and can turn.
+    """Whether each holds class numbers that can be changed, or together they are one-hot.
 
     ±1 is not tried: x and 1/x agree at both, so a mistake would pass.
     """
-    if not names or any(given[name].ndim or given[name] not in (0, 1) for name in names):
-        return False
-    if all(holds(given | {name: np.asarray(1 - given[name])}) for name in names):
-        return True
     labels = [given[name] for name in names]
-    turned = dict(zip(names, labels[1:] + labels[:1]))
-    return len(names) > 1 and sum(labels) == 1 and bool(holds(given | turned))
+    if not names or any((x < 0).any() or (x % 1).any() for x in labels):
+        return False
+    if all(holds(given | {name: x}) for name in names for x in _other_classes(given[name])):
+        return True
+    is_one_hot = len(names) > 1 and not any(x.ndim for x in labels) and sum(labels) == 1
+    return is_one_hot and bool(holds(given | dict(zip(names, labels[1:] + labels[:1]))))
+
+
+def _other_classes(labels: Array) -> list[Array]:
+    classes = max(2, int(labels.max()) + 1)
+    return [np.asarray((labels + shift) % classes) for shift in range(1, min(classes, 3))]
+
+
+def symmetric_among(given: Point, names: Sequence[str]) -> list[str]:
+    matrices = (name for name in names if given[name].ndim == 2 and given[name].size > 1)
+    return [name for name in matrices if np.array_equal(given[name], given[name].T)]

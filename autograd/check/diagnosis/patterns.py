@@ -76,6 +76,9 @@ def _degenerate(pairs: Pairs) -> Cause | None:
         return causes.zero(exactly=False)
     if all(pair.admits(np.zeros(claimed.shape)) for pair in pairs):
         return causes.unused()
+    is_right_somewhere = any(pair.agrees for pair in pairs)
+    if is_right_somewhere and all(np.array_equal(pair.claimed, claimed) for pair in pairs):
+        return causes.constant() if claimed.size > 1 and np.ptp(claimed) else None
     return None
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from autograd import ops, underflow
-from autograd.arrays import Array as ValueArray
 from autograd.arrays.meter import metered
 from autograd.check.agreement import Array
 from autograd.check.truth.rounding import adjoint_errors
+from autograd.check.usercode.inputs import on_values
 from autograd.op import Op
 from autograd.sweep import chain_rule, local_derivatives
 from autograd.value import Value, floats_of, inputs_of, op_of
@@ -22,18 +22,6 @@ NODE_WORK = 16  # a node takes about as long, and as much memory, as this many o
 
 class TooLarge(MemoryError):
     pass
-
-
-def on_values(point: Mapping[str, Any], kind: type[Value] = Value) -> dict[str, Any]:
-    """The point as arrays of Values, each labelled with its input. Values stay as they are."""
-
-    def leaves(name: str, array: Any) -> Any:
-        if np.asarray(array).dtype == object:
-            return array
-        found = [kind(x, label=name) for x in np.ravel(array).tolist()]
-        return np.fromiter(found, object, len(found)).reshape(np.shape(array)).view(ValueArray)
-
-    return {name: leaves(name, array) for name, array in point.items()}
 
 
 @contextmanager

@@ -14,7 +14,6 @@ import numpy as np
 from autograd.check import causes
 from autograd.check.agreement import TOLERANCE, Array
 from autograd.check.calls import Point, first_line
-from autograd.check.problem import Problem
 from autograd.check.report import Cause
 from autograd.check.truth.directions import (
     Bearing,
@@ -26,6 +25,7 @@ from autograd.check.truth.directions import (
 from autograd.check.truth.graph import Graph, TooLarge, rationed
 from autograd.check.truth.probe import Probe, gap_along
 from autograd.check.truth.rounding import rounding_bound
+from autograd.check.usercode.problem import Problem
 from autograd.sweep import forward_order
 from autograd.value import Constant, Value
 from autograd.wording.text import visible

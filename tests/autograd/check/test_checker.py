@@ -98,7 +98,7 @@ def test_what_cannot_be_judged_is_inconclusive_and_no_pass(f, formula, x, cause,
 
 
 def test_the_report_says_when_finite_differences_judge_alone():
-    report = check_gradient(*right_formulas(0)["log-determinant"])
+    report = check_gradient(*right_formulas(0)["determinant"])
     assert "finite differences alone, because f cannot take Values" in str(report)
 
 

@@ -5,22 +5,28 @@ The loss is the sum of `dout * out` for a random `dout`. Its gradient with respe
 """
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from autograd.check.agreement import Array
 from autograd.check.calls import Function, as_numpy, caller, is_tensor
-from autograd.check.problem import Functions, Style
+from autograd.check.usercode.forms import FormError
+from autograd.check.usercode.problem import Functions, Style
+from autograd.wording.text import listed
 
 
-class Layer:
+class LayerPair:
     def __init__(self, forward: Function, backward: Function, at: Mapping[str, Any], seed: int):
         self.style = Style((forward, backward), self._loss, self._gradients)
         self.upstreams: list[Array] = []  # one for each output, drawn when its shape is known
         self._call, self._generator = caller(forward, at), np.random.default_rng(seed)
-        self._parameters = list(inspect.signature(backward).parameters.values())
+        parameters = inspect.signature(backward).parameters.values()
+        named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        self._needed = [p.name for p in named if p.default is p.empty]
+        self._optional = [p.name for p in named if p.default is not p.empty]
+        self._takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
 
     def _forward(self, functions: Functions, arguments: dict[str, Any]) -> tuple[Any, Any]:
         """The outputs, and a list that holds the cache if there is one."""
@@ -54,16 +60,33 @@ class Layer:
             out.new_tensor(dout) if is_tensor(out) else dout.copy()[()]
             for out, dout in zip(outputs, self.upstreams)
         ]
-        rest = self._parameters[len(douts) :]
-        needed = [p for p in rest if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
-        if cache and len(needed) == 1 and (needed[0].name not in arguments or len(arguments) > 1):
-            return functions[1](*douts, *cache)
-        if cache and not needed and rest and rest[0].name == "cache":
-            return functions[1](*douts, *cache)
-        if any(p.kind is p.VAR_KEYWORD for p in rest):
-            return functions[1](*douts, **arguments)
-        return functions[1](
-            *douts, **{p.name: arguments[p.name] for p in rest if p.name in arguments}
+        names = self._needed
+        upstream_is_last = len(names) > len(douts) and names[0] in (*arguments, "cache", "ctx")
+        if upstream_is_last:
+            others, by_name = self._others(names[: -len(douts)], cache, arguments)
+            return functions[1](*others, *douts, **by_name)
+        others, by_name = self._others(names[len(douts) :], cache, arguments)
+        return functions[1](*douts, *others, **by_name)
+
+    def _others(
+        self, names: list[str], cache: Sequence[Any], arguments: dict[str, Any]
+    ) -> tuple[Sequence[Any], dict[str, Any]]:
+        """What backward takes besides the upstream gradient: in order, and by name."""
+        are_inputs = all(name in arguments for name in names)
+        is_bundle = bool(cache) and isinstance(cache[0], (tuple, list, dict))
+        if cache and len(names) == 1 and not (are_inputs and is_bundle and len(arguments) == 1):
+            return cache, {}
+        if are_inputs:
+            optional = {"cache": cache[0]} if cache and "cache" in self._optional else {}
+            for name, x in arguments.items():
+                if name not in names and (name in self._optional or self._takes_any):
+                    optional[name] = x
+            return [arguments[name] for name in names], optional
+        if is_bundle and isinstance(cache[0], tuple) and len(cache[0]) == len(names):
+            return cache[0], {}
+        raise FormError(
+            f"backward takes {listed(names)} besides the upstream gradient. It can take inputs "
+            f"by name ({listed(arguments)}), or the cache if forward returns (out, cache)"
         )
 
 

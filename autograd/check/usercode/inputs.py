@@ -6,14 +6,19 @@ What is no number, or must stay a whole one, is a *setting*, and is passed on as
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from autograd.arrays import Array as ValueArray
 from autograd.check.calls import Point, as_floats, as_numpy, is_tensor
+from autograd.value import Value
 
 MOST_ENTRIES = 100_000  # in one array
 MOST_ENTRIES_IN_ALL = 1_000_000
+
+
+Tensors = Literal["as float64", "as they are", "as arrays"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,21 @@ class Slot:
 
     name: str
     given: Any
-    as_tensor: bool
+    tensors: Tensors
+
+    @property
+    def is_whole(self) -> bool:
+        return as_numpy(self.given).dtype.kind in "biu"
+
+    def holding(self, x: Any) -> Any:
+        """A copy of x, of the type that the user gave."""
+        if is_tensor(self.given) and self.tensors != "as arrays":
+            is_kept = self.tensors == "as they are" and not self.is_whole
+            model = self.given if is_kept else self.given.double()
+            return model.new_tensor(x, requires_grad=self.given.requires_grad)
+        copy = np.array(x)  # of the entries alone: Values stay the nodes that they are
+        kind = np.matrix if isinstance(self.given, np.matrix) else type(x)
+        return copy.view(kind) if copy.ndim else copy[()]
 
 
 @dataclass(frozen=True)
@@ -47,21 +66,25 @@ class Inputs:
         ]
 
     @property
+    def slots(self) -> dict[str, Slot]:
+        return {x.name: x for x in _ends(self.layout) if isinstance(x, Slot)}
+
+    @property
     def whole_numbers(self) -> list[str]:
-        slots = (x for x in _ends(self.layout) if isinstance(x, Slot))
-        return [slot.name for slot in slots if as_numpy(slot.given).dtype.kind in "biu"]
+        return [name for name, slot in self.slots.items() if slot.is_whole]
 
 
 def read(
-    at: Mapping[str, Any], *, stack: bool = True, tensors: bool = True, kept: Collection[str] = ()
+    at: Mapping[str, Any],
+    *,
+    stack: bool = False,
+    tensors: Tensors = "as float64",
+    kept: Collection[str] = (),
 ) -> Inputs:
     """One reading of `at`.
 
-    With `stack`, a list of equal arrays is one array. With `tensors`, what came as a tensor is
-    passed as one. The names in `kept` are settings.
+    With `stack`, a list of equal arrays is one array. The names in `kept` are settings.
     """
-    if not isinstance(at, Mapping) or not at:
-        raise TypeError('`at` must give the inputs by name, such as at={"x": 2.0}')
     point: Point = {}
 
     def place(name: str, x: Any) -> Any:
@@ -73,7 +96,7 @@ def read(
             items = [place(part_name(name, i), item) for i, item in enumerate(x)]
             return items if isinstance(x, list) else tuple(items)
         point[name] = _checked(x, f"at[{name!r}]")
-        return Slot(name, x, tensors and is_tensor(x))
+        return Slot(name, x, tensors)
 
     layout = {name: place(name, x) for name, x in at.items()}
     if not point:
@@ -83,6 +106,18 @@ def read(
     return Inputs(layout, point)
 
 
+def on_values(point: Mapping[str, Any], kind: type[Value] = Value) -> dict[str, Any]:
+    """The point as arrays of Values, each labelled with its input. Values stay as they are."""
+
+    def leaves(name: str, array: Any) -> Any:
+        if np.asarray(array).dtype == object:
+            return array
+        found = [kind(x, label=name) for x in np.ravel(array).tolist()]
+        return np.fromiter(found, object, len(found)).reshape(np.shape(array)).view(ValueArray)
+
+    return {name: leaves(name, array) for name, array in point.items()}
+
+
 def part_name(name: str, key: object) -> str:
     return f"{name}[{key!r}]"
 
@@ -90,7 +125,7 @@ def part_name(name: str, key: object) -> str:
 def _has_parts(items: Collection[Any], stack: bool) -> bool:
     if any(isinstance(x, Mapping) or is_tensor(x) for x in items):
         return True
-    if not stack and any(isinstance(x, np.ndarray) for x in items):
+    if not stack and any(isinstance(x, np.ndarray) and x.ndim for x in items):
         return True
     try:
         np.shape(list(items))
@@ -118,11 +153,7 @@ def _ends(place: Any) -> Iterator[Any]:
 
 def _filled(place: Any, point: Mapping[str, Any]) -> Any:
     if isinstance(place, Slot):
-        x = point[place.name]
-        if place.as_tensor:
-            return place.given.detach().double().new_tensor(x)
-        copy = np.array(x)  # of the entries alone: Values stay the nodes that they are
-        return copy.view(type(x)) if copy.ndim else copy[()]
+        return place.holding(point[place.name])
     if isinstance(place, dict):
         return {key: _filled(item, point) for key, item in place.items()}
     if isinstance(place, (list, tuple)):

@@ -9,11 +9,11 @@ import numpy as np
 
 from autograd.check.agreement import Array
 from autograd.check.calls import Point, as_numpy
-from autograd.check.problem import Problem
 from autograd.check.truth.differences import EPS
 from autograd.check.truth.graph import rationed
 from autograd.check.truth.reference import SMALL_WORK, Reference
 from autograd.check.truth.rounding import bounds_of, value_errors
+from autograd.check.usercode.problem import Problem
 from autograd.sweep import forward_order
 from autograd.value import Value
 
@@ -53,6 +53,21 @@ def coarse_rounding(claimed: Array, types: Iterable[Any]) -> float:
     return (
         16 * max(coarse, default=0.0) * float(np.abs(claimed[np.isfinite(claimed)]).max(initial=0))
     )
+
+
+def is_grainy(problem: Problem, point: Point, name: str) -> bool:
+    """Whether the formula moves in jumps, as it does if any step of it is rounded to float32."""
+    generator = np.random.default_rng(0)
+    moves = {other: x * generator.uniform(1e-7, 2e-7, x.shape) for other, x in point.items()}
+    try:
+        along = [
+            problem.claims({n: np.asarray(x + k * moves[n]) for n, x in point.items()})[name]
+            for k in range(1, 9)
+        ]
+        # Over such steps, the fourth differences of a smooth function hold only rounding.
+        return bool(np.abs(np.diff(along, 4, axis=0)).max() > 1e-9 * np.abs(along).max())
+    except Exception:
+        return False
 
 
 def _on_values(problem: Problem, claimed: Point, point: Point) -> ClaimGraph | None:

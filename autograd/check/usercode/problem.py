@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from autograd.check.calls import Function, Point, as_floats, caller, one_number
-from autograd.check.forms import FormError, by_part
-from autograd.check.inputs import Inputs, read
-from autograd.check.truth.graph import on_values
+from autograd.check.calls import Function, Point, as_floats, caller, is_tensor, one_number
+from autograd.check.usercode.chance import Dice
+from autograd.check.usercode.forms import FormError, by_part
+from autograd.check.usercode.inputs import Inputs, on_values, read
 
 Functions = Sequence[Function]
 Run = Callable[[Functions, dict[str, Any]], Any]
@@ -20,6 +21,7 @@ class Style(NamedTuple):
     functions: Functions
     loss: Run
     gradients: Run
+    is_one_pass: bool = True  # the gradients come from a run that finds the loss too
 
 
 def with_formula(f: Function, formula: Function, at: Mapping[str, Any]) -> Style:
@@ -28,6 +30,7 @@ def with_formula(f: Function, formula: Function, at: Mapping[str, Any]) -> Style
         (f, formula),
         lambda functions, arguments: call_f(functions[0], arguments),
         lambda functions, arguments: call_formula(functions[1], arguments),
+        is_one_pass=False,
     )
 
 
@@ -40,6 +43,8 @@ def all_in_one(f: Function, at: Mapping[str, Any]) -> Style:
             raise FormError(
                 f"with no formula, f must return (loss, gradients), got {type(result).__name__}"
             )
+        if len(result) == 2 and isinstance(result[0], Mapping):  # (gradients, loss)
+            return result[1], result[0]
         return result[0], result[1] if len(result) == 2 else result[1:]
 
     return Style((f,), lambda *given: both(*given)[0], lambda *given: both(*given)[1])
@@ -51,6 +56,7 @@ class Problem:
     inputs: Inputs
     f_needs_values: bool = False  # as code that is written with `x.tanh()` does
     formula_needs_values: bool = False
+    rewound: Sequence[Dice] = ()  # before each call, so that all draw the same random numbers
 
     def loss(self, point: Mapping[str, Any], functions: Functions = ()) -> Any:
         """One number, or one Value."""
@@ -77,6 +83,8 @@ class Problem:
     def _run(
         self, run: Run, needs_values: bool, point: Mapping[str, Any], functions: Functions
     ) -> Any:
+        for dice in self.rewound:
+            dice.rewind()
         given = on_values(point) if needs_values else point
         return run(functions or self.style.functions, self.inputs.arguments(given))
 
@@ -105,27 +113,34 @@ def posed(style: Style, at: Mapping[str, Any]) -> tuple[Problem, Exception | Non
 
 
 def _readings(style: Style, at: Mapping[str, Any]) -> Iterator[Inputs]:
-    plain = read(at)
-    yield plain
-    for stack, tensors in (False, True), (True, False):
-        yield read(at, stack=stack, tensors=tensors)
+    """The ways to pass `at`, the likeliest first."""
+    readers = [partial(read, at), partial(read, at, stack=True)]
+    if any(is_tensor(slot.given) for slot in read(at).slots.values()):
+        readers += [partial(read, at, tensors=way) for way in ("as they are", "as arrays")]
+    for reader in readers:
+        yield (plain := reader())
+        kept = _needed_whole(style, reader, plain.whole_numbers)
+        if 0 < len(kept) < len(plain.point):
+            yield reader(kept=kept)
 
-    # Whole numbers may be indices or sizes. Keep just those that the code cannot take as floats.
+
+def _needed_whole(style: Style, reader: Callable[..., Inputs], whole: list[str]) -> list[str]:
+    """Whole numbers may be indices or sizes. Keep those that the code cannot take as floats."""
+
     def runs(kept: list[str]) -> bool:
         try:
-            problem = Problem(style, read(at, kept=kept))
+            inputs = reader(kept=kept)
             for run in style.loss, style.gradients:
-                run(style.functions, problem.inputs.arguments(problem.inputs.point))
+                run(style.functions, inputs.arguments(inputs.point))
         except Exception:
             return False
         return True
 
-    kept = plain.whole_numbers
-    for name in list(kept):
+    kept = whole
+    for name in whole:
         if runs(fewer := [other for other in kept if other != name]):
             kept = fewer
-    if 0 < len(kept) < len(plain.point):
-        yield read(at, kept=kept)
+    return kept
 
 
 def _taking_f(problem: Problem) -> Problem:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograd.check.calls import is_tensor
-from autograd.check.inputs import Inputs, Slot
+from autograd.check.usercode.inputs import Inputs, Slot
 from autograd.wording.text import counted, listed, quoted, suggestion
 
 
@@ -17,14 +17,14 @@ class FormError(TypeError, ValueError):
 def by_part(result: Any, inputs: Inputs) -> dict[str, Any]:
     """What the formula returned for each array of the point. None stands for no claim."""
     layout = inputs.layout
-    optional = inputs.settings
-    needed = [name for name in layout if name not in optional]
-    if len(needed or layout) == 1:
-        (only,) = needed or layout
-        if _is_bare(result, only, inputs):
-            result = {only: result}
-    if isinstance(result, (list, tuple)):
-        names = needed if len(result) == len(needed) else list(layout)
+    needed = [name for name in layout if name not in inputs.settings] or list(layout)
+    fewest = _without_trailing_data(needed, inputs)
+    if len(fewest) == 1 and _is_bare(result, fewest[0], inputs):
+        result = {fewest[0]: result}
+    if isinstance(result, Mapping):
+        result = _nested(result, layout)
+    elif isinstance(result, (list, tuple)):
+        names = next((x for x in (needed, fewest) if len(x) == len(result)), list(layout))
         if len(result) != len(names):
             raise FormError(
                 f"the formula returns {counted(len(result), 'gradient')} for "
@@ -37,16 +37,41 @@ def by_part(result: Any, inputs: Inputs) -> dict[str, Any]:
         got = "none" if isinstance(result, Mapping) else type(result).__name__
         raise FormError(
             f"the formula must return gradients by name, such as {{{next(iter(layout))!r}: ...}}, "
-            f"or in the order of `at`; got {got}"
+            f"or one for each of {listed(needed)} in that order; got {got}"
         )
     return found
+
+
+def _without_trailing_data(names: list[str], inputs: Inputs) -> list[str]:
+    """Code gives no gradient for the class labels or dicts of options after its parameters."""
+
+    def is_data(name: str) -> bool:
+        place = inputs.layout[name]
+        if isinstance(place, Slot):
+            return place.is_whole and inputs.point[name].ndim > 0
+        return isinstance(place, dict) and not any(inputs.point[x].ndim for x in inputs.parts(name))
+
+    count = next((i for i, name in enumerate(names) if is_data(name)), len(names))
+    return names[:count] if count and all(map(is_data, names[count:])) else names
+
+
+def _nested(result: Mapping[Any, Any], layout: Mapping[str, Any]) -> Mapping[Any, Any]:
+    """`{"dW": ...}` may be about the W in a dict of parameters, which is one input among others."""
+    if any(_key_for(key, layout) for key in result):
+        return result
+    holders = [
+        name
+        for name, place in layout.items()
+        if isinstance(place, dict) and any(_key_for(key, place) for key in result)
+    ]
+    return {holders[0]: result} if len(holders) == 1 else result
 
 
 def _is_bare(result: Any, name: str, inputs: Inputs) -> bool:
     """Whether this is the one input's gradient itself, and no dict or tuple that holds it."""
     place = inputs.layout[name]
     if isinstance(result, Mapping):
-        return isinstance(place, dict) and not any(_key_for(k, inputs.layout) for k in result)
+        return False
     if not isinstance(result, (list, tuple)) or len(result) != len(inputs.layout):
         return True
     first = result[0]

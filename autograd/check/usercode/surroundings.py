@@ -1,0 +1,68 @@
+"""What the user's functions use without being given it: globals, closures and attributes."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from autograd.check.agreement import Array
+from autograd.check.calls import Function, is_library
+
+MOST_REACHED = 1_000
+
+
+def seen_by(functions: Sequence[Function]) -> Iterator[tuple[str, Any]]:
+    """Each variable of these functions, and of the user's functions and objects that they use."""
+    reached: list[Any] = list(functions)
+    for holder in reached:  # it grows as more turn up
+        for name, x in _variables_of(holder):
+            yield name, x
+            is_new = _is_users(x) and not any(x is known for known in reached)
+            if is_new and len(reached) < MOST_REACHED:
+                reached.append(x)
+
+
+def arrays_seen_by(functions: Sequence[Function]) -> dict[str, Array]:
+    found: dict[str, Array] = {}
+    for name, x in seen_by(functions):
+        if isinstance(x, np.ndarray):
+            found.setdefault(name, x)
+    return found
+
+
+def _is_users(x: object) -> bool:
+    """A function that the user wrote, or an object that has one as a method."""
+    if inspect.isfunction(x):
+        return not is_library(x.__code__.co_filename)
+    return inspect.ismethod(x) or isinstance(x, partial) or any(map(_is_users, _methods_of(x)))
+
+
+def _methods_of(x: object) -> list[Function]:
+    return list(filter(inspect.isfunction, vars(type(x)).values()))
+
+
+def _variables_of(holder: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(holder, partial):
+        yield from [("", holder.func), *holder.keywords.items()]
+    elif inspect.ismethod(holder):
+        yield from [("", holder.__func__), ("self", holder.__self__)]
+    elif inspect.isfunction(holder):
+        with suppress(ValueError):  # a variable of its closure that is not set yet
+            seen = inspect.getclosurevars(holder)
+            yield from {**seen.globals, **seen.nonlocals}.items()
+    else:
+        attributes = list(getattr(holder, "__dict__", {}).items())
+        yield from ((f"self.{name}", x) for name, x in attributes)
+        yield from (("", method) for method in _methods_of(holder))
+
+
+def dimensions(arrays: Mapping[str, Array]) -> dict[int, str]:
+    """The lengths of these arrays, each with a place where it occurs."""
+    found: dict[int, str] = {}
+    for name, array in arrays.items():
+        found.setdefault(array.size, f"{name}.size")
+        found |= {length: f"{name}.shape[{axis}]" for axis, length in enumerate(array.shape)}
+    return found
