@@ -13,7 +13,7 @@ import numpy as np
 from autograd.algebra.terms import SCALAR, Shape
 from autograd.arrays import as_array
 from autograd.formula.operations import PRODUCT, SIDE_BY_SIDE, Operation, Quantity, is_matrix
-from autograd.formula.shapes import Misfit
+from autograd.formula.shapes import Misfit, fit_as_product
 from autograd.formula.tokens import FormulaError, Token
 from autograd.value import Value
 
@@ -81,7 +81,8 @@ def evaluate(code: Code, scope: Mapping[str, Quantity]) -> Quantity:
                 stack.append(scope[action] if isinstance(action, str) else action)
                 continue
             operands = _popped(stack, action.arity)
-            if any(isinstance(x, Value) for x in operands):  # so that w*[1, 2] has an Origin
+            if np.ndarray in map(type, operands) and any(isinstance(x, Value) for x in operands):
+                # so that w*[1, 2] has an Origin
                 operands = [as_array(x) if is_matrix(x) else x for x in operands]
             try:
                 stack.append(as_quantity(action.compute(*operands)))
@@ -92,6 +93,8 @@ def evaluate(code: Code, scope: Mapping[str, Quantity]) -> Quantity:
 
 def as_quantity(x: Any) -> Quantity:
     """A 1×1 matrix is a number."""
+    if type(x) is float:
+        return x
     if is_matrix(x) and x.size == 1:
         x = x.flat[0]
     return float(x) if isinstance(x, np.floating) else x
@@ -104,6 +107,7 @@ def _popped(stack: list[Any], count: int) -> list[Any]:
 
 
 def _work(operation: Operation, operands: Sequence[Shape], result: Shape) -> int:
-    if operation in (PRODUCT, SIDE_BY_SIDE) and SCALAR not in operands:
+    is_product = operation.name in (PRODUCT.name, SIDE_BY_SIDE.name)
+    if is_product and SCALAR not in operands and fit_as_product(*operands):
         return math.prod(result) * (operands[0][1] + 1)
     return max(map(math.prod, [result, *operands]))

@@ -78,6 +78,11 @@ def _multiplied(a: Quantity, b: Quantity) -> Quantity:
     return a @ b if is_matrix(a) and is_matrix(b) else ops.mul(a, b)
 
 
+def _whichever_fits(a: Quantity, b: Quantity) -> Quantity:
+    fits = shapes.fit_as_product(shapes.shape_of(a), shapes.shape_of(b))
+    return _multiplied(a, b) if fits else ops.mul(a, b)
+
+
 def _raised_t(a: Shape) -> Shape:
     if a == SCALAR:
         raise shapes.Misfit(
@@ -94,6 +99,8 @@ def _diag(x: Quantity) -> Quantity:
 
 PRODUCT = Operation("@", 2, shapes.product, _multiplied)
 SIDE_BY_SIDE = Operation("side by side", 2, shapes.side_by_side, _multiplied)
+# The matrix product where that fits, and else entry by entry: what a reader of paper assumes.
+WHICHEVER_FITS = replace(SIDE_BY_SIDE, shape=shapes.whichever_fits, compute=_whichever_fits)
 TRANSPOSE = Operation(
     "ᵀ", 1, shapes.transposed, lambda x: x.T if is_matrix(x) else x, arranges=True
 )

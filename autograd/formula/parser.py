@@ -3,7 +3,7 @@
     sum     = product {("+" | "-") product}
     product = signed {["*" | "/" | "@"] signed}
     signed  = ("+" | "-") signed | atom {transpose | index | raised} [("^" | "**") signed]
-    atom    = number | name | name ["'"] "(" items ")" | "(" item ")" | "[" items "]"
+    atom    = number | name | name ["'" | raised] "(" items ")" | "(" item ")" | "[" items "]"
     item    = sum [("<" | "<=" | ">" | ">=") sum]
 
 Only nesting recurses, so a line may have any number of terms.
@@ -14,7 +14,7 @@ from autograd.formula import operations
 from autograd.formula.code import Code, Instruction
 from autograd.formula.cursor import Cursor
 from autograd.formula.operations import Operation, entrywise
-from autograd.formula.tokens import BRACKETS, Token
+from autograd.formula.tokens import BRACKETS, DOTS, Token
 from autograd.formula.vocabulary import CONSTANTS, Vocabulary
 
 MOST_NESTING = 100
@@ -65,7 +65,13 @@ class Parser(Cursor):
                     raise self.needs_operator(" or brackets, because it has two readings")
             token = sign or self.next
             self.signed()
-            self.emit(_INFIX[sign.text] if sign else operations.SIDE_BY_SIDE, token, start)
+            is_signed = sign is not None and sign.typed not in DOTS
+            operation = _INFIX[token.text] if is_signed else self.side_by_side(start, token)
+            self.emit(operation, token, start)
+
+    def side_by_side(self, start: int, joint: Token) -> Operation:
+        """The product that has just been read from `start`, with no sign or a dot at `joint`."""
+        return operations.SIDE_BY_SIDE
 
     def stands_beside(self) -> bool:
         """Whether a factor follows with no sign between, as in 2x and (1/2)(y - a)."""
@@ -163,18 +169,25 @@ class Parser(Cursor):
     def is_call(self) -> bool:
         if self.next.kind != "name":
             return False
-        name, *after = self.ahead(3)
+        name, *after = self.ahead(4)
         is_function = self.vocabulary.means_function(name)
-        return after[0] == "(" or (is_function and (after[0] in BRACKETS or after == ["'", "("]))
+        forms = [["'", "("], ["^", "0", "("]]  # σ'(z) and tanh^2(z)
+        forms += [["0", "("]] * (self.tokens[self.position + 1].kind == "raised")
+        is_marked = any(after[: len(form)] == form for form in forms)
+        return after[0] == "(" or (is_function and (after[0] in BRACKETS or is_marked))
 
     def call(self) -> None:
         start, name = self.position, self.advance()
         self.vocabulary.require_function(name)
-        primed, bracket = bool(self.take("'")), self.advance()
+        primed = bool(self.take("'"))
+        power = self.number() if self.take("^") or self.next.text.isdecimal() else None
+        bracket = self.advance()
         arguments = self.items() if self.next.text != ")" else []
         axis = self.axis()
         self.close(bracket)
         self.code += self.vocabulary.call(name, arguments, axis, primed)
+        if power is not None:
+            self.code += [Instruction(power, name), Instruction(entrywise(ops.power), name)]
         self.code[-1] = self.code[-1]._replace(span=slice(start, self.position))
 
     def axis(self) -> int | None:

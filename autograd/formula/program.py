@@ -27,6 +27,7 @@ class Program:
     layouts: dict[str, tuple[int, ...]]  # each input's shape as it was typed: (), (3,) or (3, 1)
     shapes: dict[str, Shape]  # of each name's last value
     definitions: dict[str, Definition | str]  # its own functions
+    sizes: set[str]  # the inputs that give a size, as n does in random(n, 2)
 
     @property
     def has_matrices(self) -> bool:
@@ -66,14 +67,6 @@ class Program:
                 needed.remove(statement.name)
                 needed.update(name for name, _ in names_in(statement.code))
         return [name for name in self.inputs if name not in needed]
-
-    def computed_from(self, source: str) -> set[str]:
-        """The names that depend on this one, where each name is assigned once."""
-        found = {source}
-        for statement in self.body:
-            if statement.name and any(name in found for name, _ in names_in(statement.code)):
-                found.add(statement.name)
-        return found - {source}
 
     def with_named_output(self) -> Program:
         """An output that has no name is called `out`, as it is in a trace."""
@@ -155,6 +148,7 @@ def _read(text: str, given: Mapping[str, Input], seed: int, needs_values: bool) 
         {name: x.layout for name, x in reader.inputs.items()},
         reader.shapes,
         reader.vocabulary.definitions,
+        reader.vocabulary.sizes,
     )
 
 

@@ -68,10 +68,15 @@ def side_by_side(a: Shape, b: Shape) -> Shape:
         return entrywise("*", a, b)
     if a == b:
         raise Misfit(
-            f"a {written(a)} and a {written(b)} stand side by side: "
+            f"a {written(a)} and a {written(b)} stand side by side, or have a dot between: "
             "write * to multiply entry by entry, or @ for the matrix product"
         )
     return product(a, b)
+
+
+def whichever_fits(a: Shape, b: Shape) -> Shape:
+    is_entrywise = fit_entrywise(a, b) and not fit_as_product(a, b)
+    return entrywise("*", a, b) if is_entrywise else product(a, b)
 
 
 def reduced(axis: int | None, a: Shape) -> Shape:

@@ -12,26 +12,36 @@ MOST_CHARACTERS = 1_000_000
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 INFIX = {"+", "-", "*", "/", "@", "^", "**"}
+DOTS = set("×·⋅∙")  # between matrices, these do not say which product is meant
 
 _SAME_AS = {
-    **dict.fromkeys("×·⋅∙∗⊙∘", "*"),
+    **dict.fromkeys([*DOTS, *"∗⊙∘○◦"], "*"),
     **dict.fromkeys("−–‐—", "-"),
     **dict.fromkeys("÷∕", "/"),
     **dict.fromkeys("′’", "'"),
     **dict.fromkeys("\u200b\ufeff", " "),
     "⊤": "ᵀ",
 }
-_SPELLINGS = {"≥": ">=", "≤": "<=", ".T": "ᵀ", ":=": "="}
+_SPELLINGS = {
+    "≥": ">=",
+    "≤": "<=",
+    ".T": "ᵀ",
+    ".*": "*",
+    "./": "/",
+    ".^": "^",
+    **dict.fromkeys([":=", "≈", "←", "≡"], "="),
+}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _FRACTIONS = "½⅓⅔¼¾⅛"
-_LETTER = rf"(?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}{_FRACTIONS}ᵀ∂≥≤] )"
+_LETTER = rf"(?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}{_FRACTIONS}ᵀ∂∇≥≤≈←≡] )"
 _TOKEN = re.compile(
     rf"""
       (?P<number> (?: [0-9]+ \.? [0-9]* | \. [0-9]+ ) (?: [eE] [-+]? [0-9]+ )?
                 | (?<![0-9]) [{_FRACTIONS}] )
     | (?P<raised> [{_RAISED}]+ )
     | (?P<name>   {_LETTER}+ (?: (?<=_) \{{ {_LETTER}+ (?: ,[ ]? {_LETTER}+ )* \}} )? )
-    | (?P<symbol> \*\* | [<>:]= | \.T (?!{_LETTER}) | [-+*/@^()\[\]{{}},=;<>≥≤'ᵀ∂] )
+    | (?P<symbol> \*\* | [<>:]= | \.[*/^] | \.T (?!{_LETTER})
+                | [-+*/@^()\[\]{{}},=;<>≥≤≈←≡'ᵀ∂∇] )
     | (?P<other>  \S )
     """,
     re.VERBOSE,
@@ -41,6 +51,7 @@ _ADVICE = {
     "‖": "write norm(x)",
     "√": "write sqrt(x)",
     "∑": "write sum(x)",
+    "⊗": "for an outer product, write a @ b.T",
     ".": "write functions bare, as in exp(x)",
     "\\": "write a/b and sigmoid(z) without LaTeX; a line that ends with an operator runs on",
 }
@@ -79,11 +90,9 @@ def statements(text: str) -> Iterator[list[Token]]:
 
     A statement runs on to the next line inside brackets, after an operator, and before an `=`.
     """
-    if len(text) > MOST_CHARACTERS:
-        raise FormulaError(f"the text is longer than {MOST_CHARACTERS:,} characters, the limit")
     tokens: list[Token] = []
     depth = 0
-    for number, source in enumerate(re.split(r"\r\n|[\r\n\u2028\u2029]", text), 1):
+    for number, source in enumerate(lines_of(text), 1):
         line = _tokens_of(source, number)
         if tokens and line and not _runs_on(tokens[-1], depth, line):
             yield _closed(tokens)
@@ -97,6 +106,12 @@ def statements(text: str) -> Iterator[list[Token]]:
                 tokens, depth = [], 0
     if tokens:
         yield _closed(tokens)
+
+
+def lines_of(text: str) -> list[str]:
+    if len(text) > MOST_CHARACTERS:
+        raise FormulaError(f"the text is longer than {MOST_CHARACTERS:,} characters, the limit")
+    return re.split(r"\r\n|[\r\n\u2028\u2029]", text)
 
 
 def as_typed(tokens: Iterable[Token]) -> str:

@@ -1,43 +1,46 @@
 """Whether a wrong line follows rightly from earlier wrong ones, even if it writes them out."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from autograd.check.agreement import agree, slack_for
+from autograd.check.claims.flow import Flow
 from autograd.check.claims.point import Point, pulled_back
 from autograd.check.claims.reading import Claim
 from autograd.check.claims.syntax import DerivativeName
-from autograd.check.claims.verdicts import is_gradient
 from autograd.check.claims.working import NO_VALUE, Sheet, Working
 from autograd.formula.code import Meter, names_in
 from autograd.formula.operations import Quantity
 from autograd.formula.program import Program, Scope
 from autograd.formula.shapes import shape_of
 
+MOST_PREMISES = 12  # the latest wrong lines, which have taken in those before them
 
-def follows_from(working: Working, claim: Claim, spoiled: Collection[Claim]) -> list[Claim]:
+
+def follows_from(
+    working: Working, claim: Claim, wrong: Sequence[Claim], as_written: Sequence[Sheet]
+) -> list[Claim]:
     """The wrong lines that would make this one right if they were true. Often there are none."""
     about = claim.about
     if not isinstance(about, DerivativeName):
         return []
-    later = working.program.computed_from(about.by) | {about.by}
-    premises = [
-        other
-        for other in spoiled
-        if other.about
-        and working.source(other.about, claim) is other
-        and (not isinstance(other.about, DerivativeName) or other.about.by in later)
-    ]
+
+    def bears_on_it(other: Claim) -> bool:
+        name = other.about
+        if not name or working.source(name, claim) is not other:
+            return False
+        return not isinstance(name, DerivativeName) or working.points.flow.depends(
+            name.by, about.by
+        )
+
+    premises = list(filter(bears_on_it, wrong))[-MOST_PREMISES:]
     try:
         program = _as_restated(working.program, premises)
-        for point in working.points.families[0] if premises else []:
-            sheet = Sheet(working, point, {}, spoiled)
-            believed = _believed(sheet, Point(program, point.inputs), claim, about, premises)
+        for sheet in as_written if premises else []:
+            point = Point(program, Flow(program), sheet.point.inputs)
+            believed = _believed(sheet, point, claim, about, premises)
             claimed = sheet.value(claim, claim.formula.code, working.senses[claim])
-            slack = slack_for(believed, working.tolerance, 1e-12 * np.abs(believed).max())
-            if not agree(sheet.repeated(claim, claimed, shape_of(believed)), believed, slack):
+            claimed = sheet.repeated(claim, claimed, shape_of(believed))
+            if not working.paired(claimed, believed).agrees:
                 return []
     except NO_VALUE:
         return []
@@ -63,18 +66,17 @@ def _believed(
 ) -> Quantity:
     """The sweep, with each wrong derivative in the place of the true one."""
     working = sheet.working
-    if not is_gradient(claim, working):
+    if not working.gradient_of(claim):
         same = [other for other in premises if other.about == about]
         return (
             sheet.result(same[0]) if same else point.derivative(about, working.senses[claim].left)
         )
-    position = {line.name: at for at, line in enumerate(working.program.body)}
     derivatives = [(x, x.about) for x in premises if isinstance(x.about, DerivativeName)]
-    derivatives.sort(key=lambda x: (-position.get(x[1].by, -1), is_gradient(x[0], working)))
+    derivatives.sort(key=lambda x: (-point.flow.position[x[1].by], bool(working.gradient_of(x[0]))))
     extras: Scope = {}
     for premise, name in derivatives:
         gradient, reading = point.gradients_with(extras), working.senses[premise].left
-        is_whole = is_gradient(premise, working)
+        is_whole = working.gradient_of(premise)
         true = gradient(name.by) if is_whole else point.derivative(name, reading)
         written = sheet.repeated(premise, sheet.result(premise), shape_of(true))
         if shape_of(written) == shape_of(true):

@@ -186,6 +186,16 @@ def near_miss() -> str:
     )
 
 
+@cause("constant")
+def other_constant() -> str:
+    return "The truth is a constant too, but another one."
+
+
+@cause("constant")
+def not_constant() -> str:
+    return "It is a constant, and the truth changes with the inputs."
+
+
 @cause("number")
 def figure(part: str) -> str:
     return f"The number {_shown(part)} is not what it comes to."
@@ -199,6 +209,24 @@ def only_for_labels(names: Sequence[str]) -> str:
 @cause("unknown")
 def unknown() -> str:
     return "The cause is unknown: no small change makes it right."
+
+
+@cause("kink")
+def kink(op: str | None) -> str:
+    return (
+        f"The program has a kink or a jump{f' ({op})' if op else ''} at the given point, "
+        "so there is no derivative to compare with. Check at another point."
+    )
+
+
+@cause("limit")
+def not_examined(most: int) -> str:
+    return f"Not checked: {most} lines are examined on their own, the limit. Mend those first."
+
+
+@note
+def updates(names: Sequence[str]) -> str:
+    return f"Not checked, because it is a step of descent: the update of {visible(listed(names))}."
 
 
 @note

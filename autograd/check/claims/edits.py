@@ -31,7 +31,7 @@ class Stock(NamedTuple):
 
 def edits(tree: Tree, stock: Stock) -> Iterator[Edit]:
     kinds = [signs, *[transposes, products, sums] * stock.has_matrices, borrowed_slopes]
-    kinds += [drops, exponents, constants, powers, variables, paths, operators]
+    kinds += [drops, exponents, constants, operators, powers, variables, paths]
     for kind in [*kinds, missing_slopes, missing_factors, slopes, functions, missing_terms]:
         yield from kind(tree, stock)
 
@@ -69,14 +69,12 @@ def transposes(tree: Tree, stock: Stock) -> Iterator[Edit]:
 
 
 def products(tree: Tree, stock: Stock) -> Iterator[Edit]:
-    matrix_products, entrywise = tree.named("@"), tree.named("*", "side by side")
+    matrix_products, entrywise = tree.named("@"), tree.named("*")
     for at in matrix_products:
         yield _edit(at, "{1} @ {0}", tree.operands[at], causes.order, tree.text(at))
         yield _edit(at, "{0} * {1}", tree.operands[at], causes.product, tree.text(at), False)
     for at in entrywise:
-        for template in "{0} @ {1}", "{0} * {1}":
-            facts = tree.text(at), "@" in template
-            yield _edit(at, template, tree.operands[at], causes.product, *facts)
+        yield _edit(at, "{0} @ {1}", tree.operands[at], causes.product, tree.text(at), True)
     for at in tree.having(ops.power):
         for template in "{0} @ {0}", "{0} @ {0} @ {0}":
             yield _edit(at, template, tree.operands[at][:1], causes.product, tree.text(at), True)
@@ -133,7 +131,7 @@ def sums(tree: Tree, stock: Stock) -> Iterator[Edit]:
 
 
 def drops(tree: Tree, stock: Stock) -> Iterator[Edit]:
-    for at in tree.named("*", "side by side", "@", "/", "+", "-"):
+    for at in tree.named("*", "@", "/", "+", "-"):
         cause = causes.extra_term if tree.name(at) in "+-" else causes.extra_factor
         left, right = tree.operands[at]
         yield _edit(at, "{0}", [left], cause, "1/" * (tree.name(at) == "/") + tree.text(right))
@@ -156,6 +154,12 @@ def drops(tree: Tree, stock: Stock) -> Iterator[Edit]:
 def constants(tree: Tree, stock: Stock) -> Iterator[Edit]:
     if ratio := stock.ratio:
         for at, value in tree.constants():
+            for whole in tree.named("/"):
+                if tree.operands[whole][1] == at and value and (ratio / value).denominator == 1:
+                    holes = [tree.operands[whole][0], str(ratio / value)]  # 2*x, not x/(1/2)
+                    template = "{0}" if ratio == value else "{1}*{0}"
+                    why = causes.constant, f"/{tree.text(at)}", f"*{ratio / value}"
+                    yield _edit(whole, template, holes, *why)
             for right in str(value * ratio), str(value / ratio):
                 yield _edit(at, "{0}", [right], causes.constant, tree.text(at), right)
         template = f"{ratio.numerator}*" * (ratio.numerator != 1) + "{0}"

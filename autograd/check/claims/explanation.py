@@ -13,8 +13,8 @@ from autograd.check.claims.point import NoSuchForm
 from autograd.check.claims.reading import Claim
 from autograd.check.claims.repair import Fix, Mender
 from autograd.check.claims.syntax import DerivativeName
-from autograd.check.claims.verdicts import is_gradient
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
+from autograd.check.marks.numbers import Written, half_a_unit, read_number
 from autograd.check.report import Cause, Entries, Finding
 from autograd.formula.code import ShapeError, names_in
 from autograd.formula.tokens import FormulaError
@@ -66,17 +66,22 @@ def _is_diagonal_of(vector: Array, matrix: Array) -> bool:
     return agree(vector.ravel(), diagonal, slack_for(diagonal))
 
 
-def is_near(pair: Pair) -> bool:
-    """Within 1%, or the truth rounded to two digits."""
-    rounded = np.vectorize(lambda x: float(f"{x:.2g}"))(pair.true)
-    is_close = ~apart(pair.claimed, pair.true, 0.01 * np.abs(pair.true) + pair.slack)
-    return bool((is_close | (pair.claimed == rounded)).all())
+def is_near(claim: Claim, pair: Pair) -> bool:
+    """Whether a formula of numbers alone is the truth, worked by hand: the rule of `mark`."""
+    tokens = [token for action, token, _ in claim.formula.code if isinstance(action, float)]
+    numbers = [read_number(token.text) for token in tokens if "." in token.text]
+    digits = min((count for _, count in numbers), default=0)
+    rounding = pair.slack
+    if len(numbers) > pair.true.size:  # a sum or a product of numbers that were rounded
+        shares = (half_a_unit(x, max(count, 2)) / x for x, count in numbers if x)
+        rounding = rounding + np.abs(pair.true) * sum(shares)
+    return bool(Written(pair.claimed, np.array(digits)).near(pair.true, rounding).all())
 
 
 def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | None, Finding]:
     """`verdict` has the causes that are known so far."""
     working, about = mender.working, claim.about
-    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if is_gradient(claim, working) else {"diagonal"})
+    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if working.gradient_of(claim) else {"diagonal"})
     known = [cause for cause in verdict.causes if cause.kind in kinds]
     pairs = _pairs(working, claim)
     is_number = not any(names_in(claim.formula.code))
@@ -84,7 +89,7 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
     if (
         verdict.cause == "axes"
         and isinstance(about, DerivativeName)
-        and not is_gradient(claim, working)
+        and not working.gradient_of(claim)
     ):
         instead = DerivativeName(mender.names.output, about.by)
     fix = None if instead or is_number else mender.by_edit(claim)
@@ -94,15 +99,18 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
     found = [fix.cause] if fix and fix.cause else []
     if verdict.cause in ("carried", "axes", "number"):
         found = known
-    elif is_number and pairs and is_near(pairs[0]):
+    elif is_number and pairs and pairs[0].claimed.any() and is_near(claim, pairs[0]):
         found = [causes.near_miss()]
+    elif is_number and pairs and not known:
+        is_steady = all(agree(x.true, pairs[0].true, x.slack) for x in pairs)
+        found = [causes.other_constant() if is_steady else causes.not_constant()]
     elif special := only_if_symmetric(working, claim) or only_as_matrix_products(working, claim):
         found = [special]
     else:
         found = _together(found, known)
     fix = fix or mender.from_textbook(claim, instead)
     worst = () if verdict.cause == "carried" else _worst(claim.subject, pairs)
-    if is_gradient(claim, working) and verdict.worst and pairs and pairs[0].true.size == 1:
+    if working.gradient_of(claim) and verdict.worst and pairs and pairs[0].true.size == 1:
         worst = tuple((claim.subject, claimed, true) for _, claimed, true in verdict.worst)
     return fix, _finding(claim, found, worst, fix)
 
@@ -131,7 +139,7 @@ def _pairs(working: Working, claim: Claim) -> list[Pair]:
     """The claim and its truth at each point, the given one first, while they can be compared."""
     pairs = []
     with suppress(*NO_VALUE):
-        for sheet in working.sheets()[0]:
+        for sheet in working.sheets[0]:
             pairs.append(sheet.pair(claim, claim.formula.code, working.senses[claim]))
     return [pair for pair in pairs if pair.claimed.shape == pair.true.shape]
 

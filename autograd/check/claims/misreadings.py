@@ -13,7 +13,7 @@ from autograd.check.claims.working import NO_VALUE, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula import shapes
 from autograd.formula.code import Meter
-from autograd.formula.operations import PRODUCT, Operation, Quantity, is_matrix
+from autograd.formula.operations import WHICHEVER_FITS, Operation, Quantity, is_matrix
 from autograd.formula.program import Program
 
 MOST_PLACES = 12
@@ -36,7 +36,9 @@ def only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
     for chosen in [[place] for place in places] + [places] * (len(places) > 1):
         try:
             other = _reread(program, chosen)
-            points = [Point(other, point.inputs) for point in working.points.families[0]]
+            points = [
+                Point(other, point.flow, point.inputs) for point in working.points.families[0]
+            ]
         except NO_VALUE:
             continue
         if other.shapes[other.body[-1].name or ""] == (1, 1) and _holds(working, claim, points):
@@ -76,11 +78,6 @@ def _reread(program: Program, places: list[tuple[int, int]]) -> Program:
     return replace(program, body=body, shapes=found)
 
 
-def _times(a: Quantity, b: Quantity) -> Quantity:
-    fits = shapes.fit_as_product(shapes.shape_of(a), shapes.shape_of(b))
-    return PRODUCT.compute(a, b) if fits else ops.mul(a, b)
-
-
 def _power(x: Quantity, exponent: Quantity) -> Quantity:
     rows, columns = shapes.shape_of(x)
     if not (1 < rows == columns and type(exponent) is float and exponent in (2, 3, 4)):
@@ -89,13 +86,6 @@ def _power(x: Quantity, exponent: Quantity) -> Quantity:
 
 
 _ON_PAPER = {
-    "*": Operation(
-        "*",
-        2,
-        lambda a, b: (
-            shapes.product(a, b) if shapes.fit_as_product(a, b) else shapes.entrywise("*", a, b)
-        ),
-        _times,
-    ),
+    "*": WHICHEVER_FITS,
     "^": Operation("^", 2, lambda a, b: shapes.entrywise("^", a, b), _power),
 }

@@ -9,6 +9,7 @@ import numpy as np
 from autograd.algebra.terms import SCALAR, Call, Number, Symbol, Term, partial_terms, parts
 from autograd.algebra.tidy import tidy
 from autograd.arrays.rules import pulled_back
+from autograd.check.claims.flow import Flow
 from autograd.check.claims.syntax import DerivativeName
 from autograd.formula.functions import OF_NUMBERS
 from autograd.formula.operations import entrywise
@@ -32,8 +33,8 @@ class Slope(NamedTuple):
 
 
 class Pieces:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, flow: Flow) -> None:
+        self.program, self.flow = program, flow
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -41,7 +42,7 @@ class Pieces:
 
     def definitions(self, near: str | None) -> Iterator[tuple[Symbol, Term]]:
         """Those that are computed from a name come first, and the nearest first among them."""
-        later = self.program.computed_from(near) | {near} if near else set()
+        later = {name for name in self.flow.lines if near and self.flow.depends(name, near)}
         for quantity in sorted(self.quantities, key=lambda q: q.symbol.name not in later):
             if quantity.definition is not None:
                 yield quantity.symbol, quantity.definition
@@ -91,7 +92,7 @@ class Pieces:
             yield from (TYPED.write(term) for x, term in self.definitions(None) if x.name == about)
             return
         of, by = about.of, about.by
-        if of not in self.program.computed_from(by):
+        if of == by or not self.flow.depends(of, by):
             yield "1" if of == by else "0"
             return
         value = self.program.run(self.program.graph()[1])[1][of]

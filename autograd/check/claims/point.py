@@ -11,10 +11,11 @@ from autograd.algebra.terms import SCALAR, Shape
 from autograd.arrays import array
 from autograd.check.agreement import Array
 from autograd.check.calls import as_floats
+from autograd.check.claims.flow import Flow
 from autograd.check.claims.syntax import DerivativeName
 from autograd.formula import shapes
 from autograd.formula.code import MOST_WORK, as_quantity, evaluate, names_in
-from autograd.formula.operations import Quantity, is_matrix
+from autograd.formula.operations import PRODUCT, Quantity, is_matrix
 from autograd.formula.program import Program, Scope
 from autograd.sweep import chain_rule, forward_order
 from autograd.value import Value
@@ -41,7 +42,7 @@ class NoSuchForm(ValueError):
         self.derivative = derivative
 
 
-def readings(program: Program, derivative: DerivativeName) -> list[Reading]:
+def readings(program: Program, flow: Flow, derivative: DerivativeName) -> list[Reading]:
     """The most usual first."""
     of, by = derivative.of, derivative.by
     if of == program.body[-1].name:
@@ -49,17 +50,17 @@ def readings(program: Program, derivative: DerivativeName) -> list[Reading]:
     found = [Reading()]
     if all(1 in program.shapes[name] and program.shapes[name] != SCALAR for name in (of, by)):
         found += [Reading("jacobian"), Reading("transposed")]
-    sources = {name for line in program.body if line.name == of for name, _ in names_in(line.code)}
-    if by in sources and sources & program.computed_from(by):
-        found += [reading._replace(direct=True) for reading in found]
+    sources = flow.sources(of)
+    if by in sources and any(flow.depends(other, by) for other in sources - {by}):
+        found = [reading._replace(direct=True) for reading in found] + found
     return found
 
 
 class Point:
     """`program` assigns each name once. The inputs may be Values, to show their rounding."""
 
-    def __init__(self, program: Program, inputs: Scope) -> None:
-        self.program, self.inputs = program, inputs
+    def __init__(self, program: Program, flow: Flow, inputs: Scope) -> None:
+        self.program, self.flow, self.inputs = program, flow, inputs
         self.values = program.run(inputs)[1]
         self._slopes: dict[tuple[str, bool], Slopes] = {}
 
@@ -71,7 +72,7 @@ class Point:
         slopes = self._slopes[key]
         of, by = self.program.shapes[name.of], self.program.shapes[name.by]
         if reading.form == "entries":
-            if (found := _by_entries(slopes, of, by)) is None:
+            if (found := _by_entries(slopes, of, by)) is None or self._has_more_axes(name):
                 raise NoSuchForm(name)
             return as_quantity(found)
         if max(of) * max(by) > MOST_WORK:
@@ -97,16 +98,22 @@ class Point:
     def _graph(self) -> tuple[Value, Scope]:
         return self.program.run({name: _leaves(x) for name, x in self.inputs.items()})
 
+    def _has_more_axes(self, name: DerivativeName) -> bool:
+        """d(W @ x)/dW. Its entries would fit into a matrix, but that is no factor of a product."""
+        of, by = self.program.shapes[name.of], self.program.shapes[name.by]
+        if of in (SCALAR, by) or 1 in by:
+            return False
+        actions = (step.action for x in self.flow.between(name.of, name.by) for step in x.code)
+        return PRODUCT in actions
+
     def _swept(self, name: DerivativeName, direct: bool) -> Iterator[tuple[tuple[int, int], float]]:
         """One sweep for each entry of u, on a graph whose only inputs are those of v."""
-        scope = {other: as_quantity(as_floats(x, other)) for other, x in self.values.items()}
-        scope[name.by] = _leaves(scope[name.by])
-        between = {name.of} if direct else self.program.computed_from(name.by)
-        for line in self.program.body:
-            if line.name in between and line.name:
-                scope[line.name] = evaluate(line.code, scope)
-            if line.name == name.of:
-                break
+        lines = self.flow.between(name.of, name.by, direct)
+        used = {name.of, *(other for line in lines for other, _ in names_in(line.code))}
+        scope = {other: as_quantity(as_floats(self.values[other], other)) for other in used}
+        scope[name.by] = _leaves(self.values[name.by])
+        for line in lines:
+            scope[line.name or ""] = evaluate(line.code, scope)
         columns = {leaf: j for j, leaf in enumerate(_entries(scope[name.by]))}
         for i, entry in enumerate(_entries(scope[name.of])):
             adjoints = chain_rule(entry, forward_order(entry)) if isinstance(entry, Value) else {}

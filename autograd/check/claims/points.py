@@ -6,26 +6,32 @@ from functools import cached_property
 import numpy as np
 
 from autograd.check.agreement import Array
+from autograd.check.claims.flow import Flow
 from autograd.check.claims.point import Point
 from autograd.check.nearby import attempts, is_labels
 from autograd.formula.code import as_quantity
-from autograd.formula.program import Program
+from autograd.formula.program import Program, Scope
 from autograd.formula.tokens import FormulaError
 
 NEAR = 3  # points beside the given one
 FAR = 2
+FEW_LABELS = 9  # so few can be drawn alike by chance, and get more points
 
 Inputs = dict[str, Array]
 
 
 class Points:
-    """Inputs that are `fixed` never move. Labels stay labels, but become other labels."""
+    """Sizes and `fixed` inputs never move. Labels stay labels, but become other labels."""
 
     def __init__(self, program: Program, fixed: Collection[str], seed: int) -> None:
-        self.program, self.fixed, self.seed = program, fixed, seed
-        self.given = Point(program, program.inputs)
+        self.program, self.flow, self.seed = program, Flow(program), seed
+        self.fixed = fixed = [*fixed, *_sizes(program)]
+        self.given = self.at(program.inputs)
         self._inputs = {name: np.asarray(x) for name, x in program.inputs.items()}
         self.labels = [n for n, x in self._inputs.items() if n not in fixed and is_labels(x)]
+
+    def at(self, inputs: Scope) -> Point:
+        return Point(self.program, self.flow, inputs)
 
     @cached_property
     def families(self) -> list[list[Point]]:
@@ -58,13 +64,14 @@ class Points:
     def _family(self, choice: int) -> list[Point]:
         generator = np.random.default_rng([self.seed, 1])
         found = [self.given]
-        for turn in range(NEAR):
+        are_few = any(self._inputs[name].size <= FEW_LABELS for name in self.labels)
+        for turn in range(3 * NEAR if are_few else NEAR):
             start = self._inputs | {
                 name: _relabelled(self._inputs[name], choice, generator) for name in self.labels
             }
             held = [*self.fixed, *self.labels]
             for each in start, self._inputs:
-                tries = attempts(each, list(each), held, generator, lift=turn == NEAR - 1)
+                tries = attempts(each, list(each), held, generator, lift=turn % NEAR == 2)
                 if point := next(self._in_domain(tries), None):
                     found.append(point)
                     break
@@ -73,11 +80,18 @@ class Points:
     def _in_domain(self, tries: Iterable[Inputs]) -> Iterator[Point]:
         for inputs in tries:
             try:
-                point = Point(self.program, {n: as_quantity(x) for n, x in inputs.items()})
+                point = self.at({n: as_quantity(x) for n, x in inputs.items()})
             except FormulaError:
                 continue
             if np.isfinite(point.values[self.program.body[-1].name or ""]):
                 yield point
+
+
+def _sizes(program: Program) -> set[str]:
+    """The inputs that count rows, columns or entries, and so cannot move."""
+    counts = {size for m, n in program.shapes.values() for size in (m, n, m * n)} - {1}
+    unused = (name for name in program.unused() if program.shapes[name] == (1, 1))
+    return program.sizes | {name for name in unused if program.inputs[name] in counts}
 
 
 def _one_hot_axes(x: Array) -> list[int]:

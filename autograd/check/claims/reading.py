@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from autograd.check.claims.spelling import paper_statements, respelled
 from autograd.check.claims.syntax import ClaimParser, DerivativeName, Formula, Names
 from autograd.formula.code import Code, Instruction, names_in
 from autograd.formula.functions import function_named
 from autograd.formula.program import Program
 from autograd.formula.reader import name_hint, no_value
-from autograd.formula.tokens import FormulaError, Token, as_typed, statements
+from autograd.formula.tokens import FormulaError, Token, as_typed
 from autograd.formula.vocabulary import parameters_of
 from autograd.wording.text import quoted
 
 MOST_LINES = 5_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Claim:
     """`left = formula`. A chain such as `a = b = c` makes one for each side after the first."""
 
@@ -47,40 +48,68 @@ class ClaimReader:
         self.program = program.versioned().with_named_output()
         self.names = Names(self.program, self.program.body[-1].name or "")
         self.claims: list[Claim] = []
+        self.updated: list[str] = []  # by lines such as w = w - η*dL/dw, which claim nothing
         self._count = 0
+        self._only_named: dict[str, Token] = {}
         self._given: set[str] = set()
 
     def read(self, text: str, source: str) -> None:
         """The lines of a derivation."""
         try:
-            lines = list(statements(text))
+            lines = paper_statements(text)
             has_leibniz = any(self._starts_with_derivative(tokens) for tokens in lines)
             for tokens in lines:
-                self._statement(tokens, alone=False, d_means_gradient=not has_leibniz)
+                if self._is_update(tokens):
+                    self.updated.append(tokens[0].text)
+                else:
+                    self._statement(tokens, alone=False, d_means_gradient=not has_leibniz)
+            self._settle_unused()
             self._name_parts()
         except FormulaError as error:
             raise FormulaError(f"in {source}, {error}") from None
 
     def read_alone(self, texts: Iterable[str]) -> None:
         try:
-            lines = [tokens for text in texts for tokens in statements(text)]
+            lines = [tokens for text in texts for tokens in paper_statements(text)]
             used = {token.text for tokens in lines for token in tokens[1:]}
             for tokens in lines:
                 self._statement(tokens, alone=True, d_means_gradient=True, used=used)
         except FormulaError as error:
             raise FormulaError(f"in the claim, {error}") from None
 
+    def _is_update(self, tokens: list[Token]) -> bool:
+        name, *rest = (token.text for token in tokens[:4])
+        is_assigned_again = f"{name}_1" in self.program.shapes
+        is_input = name in self.program.inputs and not is_assigned_again
+        return is_input and rest in (["=", name, "-"], ["=", name, "+"])
+
+    def _settle_unused(self) -> None:
+        """Among dL/da and da/dz, `dw = ...` may be any helper. If no line uses it, it is dL/dw."""
+        used = {name for claim in self.claims for name, _ in _all_names(claim)}
+        for name, token in self._only_named.items():
+            if name not in used:  # then dL/dw = xx is more likely a misspelt claim
+                raise token.error(self._unknown(name))
+        for claim in self.claims:
+            is_idle = claim.left is None and claim.subject not in used
+            if is_idle and (by := self._spelled_gradient(claim.subject, d_means_gradient=True)):
+                gradient = DerivativeName(self.names.output, by)
+                claim.left = [Instruction(gradient, claim.formula.tokens[0])]
+
     def _starts_with_derivative(self, tokens: list[Token]) -> bool:
-        return tokens[0].text == "∂" or (tokens[0].text[0] == "d" and tokens[1].text == "/")
+        return tokens[0].text in "∂∇" or (tokens[0].text[0] == "d" and tokens[1].text == "/")
 
     def _statement(
         self, tokens: list[Token], alone: bool, d_means_gradient: bool, used: Iterable[str] = ()
     ) -> None:
+        tokens = respelled(tokens, self.names.vocabulary)
         start = tokens[0]
         if self._count == MOST_LINES:
             raise start.error(f"there are more than {MOST_LINES:,} claims, the limit")
         self._count += 1
-        if parameters_of(tokens) and not self.names.vocabulary.has_function(start.text):
+        is_new_function = (
+            not function_named(start.text) and start.text not in self.program.definitions
+        )
+        if parameters_of(tokens) and is_new_function:
             self._define(tokens)
             return
         first, *sides = self._sides(tokens, alone)
@@ -99,6 +128,7 @@ class ClaimReader:
             if len(sides) == 1:  # dL/dz = δ only gives a name
                 if not isinstance(subject, DerivativeName) or alone:
                     break
+                self._only_named[name] = sides[0].code[0].token
                 heads, helpers, left, subject, sides = [name], [name], None, name, [first]
                 break
             helpers.append(name)
@@ -133,6 +163,7 @@ class ClaimReader:
                 replace(claim, formula=side, gives=gives * is_last, is_figure=is_figure)
             )
         self.names.known.update(claim.gives)
+        self.names.for_output.difference_update(claim.gives)
         self._given.update(gives)
 
     def _sides(self, tokens: list[Token], alone: bool) -> list[Formula]:
@@ -160,7 +191,7 @@ class ClaimReader:
         return sides
 
     def _let_any_name_stand_for_the_output(self, tokens: list[Token]) -> None:
-        if self._starts_with_derivative(tokens):
+        if self._starts_with_derivative(tokens) and tokens[0].text != "∇":
             name = tokens[1].text if tokens[0].text == "∂" else tokens[0].text[1:]
             self.names.for_output |= {name} - self.names.known
 

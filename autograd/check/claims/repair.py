@@ -11,10 +11,11 @@ import numpy as np
 from autograd.check.claims import causes
 from autograd.check.claims.edits import Stock, edits
 from autograd.check.claims.pieces import Pieces, Slope
+from autograd.check.claims.products import matrix_products
 from autograd.check.claims.reading import Claim
 from autograd.check.claims.syntax import DerivativeName, Names
 from autograd.check.claims.tree import Tree
-from autograd.check.claims.verdicts import is_gradient, judged
+from autograd.check.claims.verdicts import judged
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula.code import Code, names_in
@@ -25,7 +26,6 @@ MOST_WORK_IN_ALL = 10 * MOST_WORK
 MOST_TERMS = 400  # of a formula that is edited
 MOST_NAMES = 80
 MOST_SLOPES = 12
-MOST_HELPERS = 4  # of one claim, that are suspected
 
 
 class Fix(NamedTuple):
@@ -39,13 +39,13 @@ class Fix(NamedTuple):
 class Mender:
     def __init__(self, working: Working, names: Names, seed: int) -> None:
         self.working, self.names, self.seed = working, names, seed
-        self.pieces = Pieces(working.program)
+        self.pieces = Pieces(working.program, working.points.flow)
 
     def by_edit(self, claim: Claim) -> Fix | None:
         """An edit of the claim, or of a helper in it if the slip is more likely to be there."""
         own = self._edited(claim, claim)
         helpers = [x for x in self.working.helpers_of(claim) if x not in self.working.mended]
-        for helper in helpers[:MOST_HELPERS]:
+        for helper in helpers:
             if (fix := self._edited(helper, claim)) and self._is_at_fault(fix, claim, own):
                 return fix
         return own
@@ -64,10 +64,10 @@ class Mender:
         plain = [each for each in found if not self._derivatives_in(each[1])]
         chained = [each for each in found if self._usable(each[0], target) and uses_derivatives]
         rest = found if claim.line else []  # only a file may use a derivative that it has not given
-        sheets = self.working.sheets()
+        sheets = self.working.sheets
         for text, code in [*chained, *plain, *rest]:
             sense = self.working.sense_that_holds(target, code, sheets)
-            if not sense and is_gradient(target, self.working):
+            if not sense and self.working.gradient_of(target):
                 sense = Sense()  # rounding may hide it from a quick look
             if sense and self._is_verified(target, code, sense):
                 return Fix(target, text, code, sense, None)
@@ -78,13 +78,13 @@ class Mender:
         working = self.working
         if len(line.formula.code) > MOST_TERMS:
             return None
-        sheets = working.sheets(far=True)
+        sheets = working.new_sheets(far=True)
 
         def sense_with(code: Code) -> Sense | None:
             if line is claim:
                 return working.sense_that_holds(claim, code, sheets)
             return working.sense_that_holds(
-                claim, claim.formula.code, working.sheets({line: code}, True)
+                claim, claim.formula.code, working.new_sheets({line: code}, True)
             )
 
         def is_right(text: str) -> bool:
@@ -92,7 +92,7 @@ class Mender:
                 (code := self._usable(text, line, any_derivative=True)) and sense_with(code)
             )
 
-        tree = Tree(line.formula, self.names)
+        tree = Tree(line.formula, self.names, matrix_products(working, line))
         limit = min(working.meter_reading + MOST_WORK, MOST_WORK_IN_ALL)
         for edit in edits(tree, self._stock(line, claim, sheets[0])):
             if working.meter_reading > limit:
@@ -116,16 +116,21 @@ class Mender:
             self.working.mended = before
 
     def _is_verified(self, claim: Claim, code: Code, sense: Sense) -> bool:
-        """The checker tries it at points that the search has not seen."""
-        try:
-            return judged(self.working, claim, code, sense, self.seed + 1).verdict != "wrong"
-        except NO_VALUE:
-            return False
+        """The checker tries it at points that the search has not seen.
+
+        A kink at the given point spoils every check there, so then the next one has to do.
+        """
+        with suppress(*NO_VALUE):
+            for point in self.working.points.families[0][:2]:
+                report = judged(self.working, claim, code, sense, self.seed + 1, point)
+                if report.verdict != "inconclusive":
+                    return bool(report)
+        return False
 
     def _is_at_fault(self, fix: Fix, claim: Claim, own: Fix | None) -> bool:
         """A helper is, if mending it spoils no other claim, and more speaks for it than against."""
         working, helper = self.working, fix.claim
-        before, after = working.sheets(), working.sheets({helper: fix.code})
+        before, after = working.sheets, working.new_sheets({helper: fix.code})
         mends_another = False
         for user in working.claims:
             if user.left and user.number != claim.number and helper in working.helpers_of(user):
@@ -185,7 +190,7 @@ class Mender:
 
     def _paths(self, claim: Claim) -> Iterator[tuple[str, Callable[[], Cause]]]:
         about = claim.about
-        if isinstance(about, DerivativeName) and is_gradient(claim, self.working):
+        if isinstance(about, DerivativeName) and self.working.gradient_of(claim):
             for user, written_out in self.pieces.paths(about.by):
                 for term in f"d{about.of}/d{user}*d{user}/d{about.by}", written_out:
                     if self._usable(term, claim):

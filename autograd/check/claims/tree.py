@@ -1,7 +1,7 @@
 """A formula's parts, and edits of them. An edit gives code to try, and text in the user's style."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from autograd.check.claims.syntax import Formula, Names
 from autograd.check.report import Cause
 from autograd.formula.code import Code, Instruction, Meter, evaluate, names_in
-from autograd.formula.operations import Operation
+from autograd.formula.operations import WHICHEVER_FITS, Operation
 from autograd.op import Op
 
 Hole = int | str  # a part of the formula, by its last instruction; or new text
@@ -20,21 +20,28 @@ class Edit(NamedTuple):
     cause: Callable[[], Cause | None]  # asked once the edit works; None withdraws the edit
 
 
+def operands_of(code: Code) -> tuple[list[int], list[list[int]]]:
+    """For each instruction: where the part that it ends starts, and where its operands end."""
+    starts: list[int] = []
+    operands: list[list[int]] = []
+    stack: list[int] = []
+    for at, (action, _, _) in enumerate(code):
+        first = len(stack) - (action.arity if isinstance(action, Operation) else 0)
+        operands.append(stack[first:])
+        starts.append(starts[stack[first]] if stack[first:] else at)
+        stack[first:] = [at]
+    return starts, operands
+
+
 class Tree:
     """In postfix, a part is a run of instructions, and is known by the position of its last."""
 
-    def __init__(self, formula: Formula, names: Names) -> None:
+    def __init__(self, formula: Formula, names: Names, matrix_products: Collection[int]) -> None:
         self.formula, self.code, self.names = formula, formula.code, names
+        self._matrix_products = matrix_products  # among those that have no sign
         self.root = len(self.code) - 1
-        self.starts: list[int] = []
-        self.operands: list[list[int]] = []
+        self.starts, self.operands = operands_of(self.code)
         self._parsed: dict[str, Code] = {}
-        stack: list[int] = []
-        for at, (action, _, _) in enumerate(self.code):
-            first = len(stack) - (action.arity if isinstance(action, Operation) else 0)
-            self.operands.append(stack[first:])
-            self.starts.append(self.starts[stack[first]] if stack[first:] else at)
-            stack[first:] = [at]
         self.parts = [at for at in range(self.root, -1, -1) if self.code[at].span]
 
     def text(self, at: int) -> str:
@@ -48,6 +55,8 @@ class Tree:
 
     def name(self, at: int) -> str:
         action = self.code[at].action
+        if action is WHICHEVER_FITS:
+            return "@" if at in self._matrix_products else "*"
         return action.name if isinstance(action, Operation) else ""
 
     def named(self, *names: str) -> list[int]:
@@ -76,12 +85,12 @@ class Tree:
 
     def terms(self) -> list[int]:
         """The parts that a factor could be missing from: not a product's own factors."""
-        inner = {x for at in self.named("*", "side by side", "neg") for x in self.operands[at]}
+        inner = {x for at in self.named("*", "neg") for x in self.operands[at]}
         return [at for at in self.parts if at not in inner]
 
     def chains(self) -> Iterator[tuple[list[int], int]]:
         """Each product that is no part of a longer one: its factors, and itself."""
-        links = set(self.named("*", "side by side"))
+        links = set(self.named("*"))
         inner = {x for at in links for x in self.operands[at]}
         for top in sorted(links - inner, reverse=True):
             factors, waiting = [], [top]

@@ -1,108 +1,130 @@
-"""Asking the checker about a claim. Each kind of claim is put to it as a gradient.
+"""Asking the checker about claims. Each kind of claim is put to it as a gradient.
 
 dL/dz is the gradient of a *nudge* that is added to z. du/dv is that too, for a weighted sum of the
 entries of u in place of L. And `left = right` holds if right is the gradient of Σ n·left by n.
 """
 
 import math
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograd import ops
-from autograd.algebra.terms import SCALAR
+from autograd.algebra.terms import Shape
 from autograd.arrays import as_array, holds_values
+from autograd.check import causes as checker_causes
+from autograd.check import notes as checker_notes
+from autograd.check.claims import causes
 from autograd.check.claims.point import Point, pulled_back
 from autograd.check.claims.reading import Claim
 from autograd.check.claims.syntax import DerivativeName
 from autograd.check.claims.working import Sense, Sheet, Working
-from autograd.check.report import Report
+from autograd.check.report import Cause, Finding, Note, Report
 from autograd.check.verdict import check_holding
 from autograd.formula.code import Code, as_quantity, evaluate
 from autograd.formula.operations import Quantity, is_matrix
 from autograd.formula.program import Scope
+from autograd.formula.shapes import shape_of
 
-_NUDGES = "the nudges"  # no name of a program has a space
+_NUDGE = "the nudge"  # no name of a program has a space
 
 
-def is_gradient(claim: Claim, working: Working) -> bool:
-    about = claim.about
-    return isinstance(about, DerivativeName) and about.of == working.program.body[-1].name
+class _Question(NamedTuple):
+    """One claim, as a term of f and the gradient that is claimed for its nudge."""
+
+    shape: Shape  # of the nudge
+    term: Callable[[Sheet, Quantity], Quantity] | None  # None if the term is the output itself
+    claimed: Callable[[Sheet], Quantity]
 
 
 def judged(
     working: Working, claim: Claim, code: Code, sense: Sense, seed: int, at: Point | None = None
 ) -> Report:
     """The checker's report on this code, as the claim's formula."""
-    program, about = working.program, claim.about
+    question, by = _question(working, claim, code, sense), working.gradient_of(claim)
     inputs = (at or working.points.given).inputs
-    shape = np.shape(
-        np.atleast_2d(Sheet(working, working.points.given, working.mended).truth(claim, sense))
-    )
-
-    def claimed(given: Scope) -> Quantity:
-        sheet = _sheet(working, given)
-        return sheet.repeated(claim, sheet.value(claim, code, sense), shape)
-
-    if not isinstance(about, DerivativeName):
-
-        def weighted(given: Scope) -> Quantity:
-            return _total(given[_NUDGES], _sheet(working, given).truth(claim, sense))
-
-        start = inputs | {_NUDGES: as_quantity(np.ones(shape))}
-        return _ask(working, weighted, claimed, _NUDGES, start, seed)
-
-    of, by = program.shapes[about.of], program.shapes[about.by]
-    is_plain = sense.left.form == "entries" and shape == by  # then no entries are added up
-    draws = np.random.default_rng(seed).uniform(0.5, 1.5, of)
-    weights = as_quantity(np.ones(of) if is_plain else draws)
-    is_nudged = sense.left.direct or about.by not in inputs
+    key = by or _NUDGE  # under its own name, the checker's causes can speak of it
+    nudge = {} if key in inputs else {key: as_quantity(np.zeros(question.shape))}
 
     def f(given: Scope) -> Quantity:
-        nudges = {about.by: given[key]} if is_nudged else {}
+        if question.term:
+            return question.term(_sheet(working, given), given[key])
         own = {name: given[name] for name in inputs}
-        if not sense.left.direct:
-            return _total(weights, program.run(own, nudges)[1][about.of])
-        scope = program.run(own)[1]
-        scope[about.by] = ops.add(scope[about.by], nudges[about.by])
-        line = next(line for line in program.body if line.name == about.of)
-        return _total(weights, evaluate(line.code, scope))
+        return working.program.run(own, {name: given[name] for name in nudge})[0]
 
     def formula(given: Scope) -> Quantity:
-        return claimed(given) if is_plain else pulled_back(claimed(given), sense.left, weights, by)
+        return question.claimed(_sheet(working, given))
 
-    key = _NUDGES if is_nudged and about.by in inputs else about.by
-    start = inputs | ({key: as_quantity(np.zeros(by))} if is_nudged else {})
-    return _ask(working, f, formula, key, start, seed)
+    report = _ask(working, f, formula, key, inputs | nudge, seed)
+    is_entry = bool(by) and question.shape == (1, 1)
+    return report if is_entry else _about(claim.subject, report)
 
 
 def judged_together(working: Working, claims: Sequence[Claim], seed: int) -> Report:
-    """One report on many gradients, as pieces of one long nudge: the cost of a single check."""
+    """One report on many claims, as pieces of one long nudge: the cost of a single check."""
     program = working.program
-    names = [claim.about.by for claim in claims if isinstance(claim.about, DerivativeName)]
-    shapes = [program.shapes[name] for name in names]
-    ends = list(accumulate(map(math.prod, shapes), initial=0))
+    questions = [_question(working, x, x.formula.code, working.senses[x]) for x in claims]
+    ends = list(accumulate((math.prod(question.shape) for question in questions), initial=0))
 
     def f(given: Scope) -> Quantity:
         nudges: Scope = {}
-        for name, shape, start, end in zip(names, shapes, ends, ends[1:]):
-            piece = as_quantity(given[_NUDGES][start:end].reshape(shape))
-            nudges[name] = ops.add(nudges[name], piece) if name in nudges else piece
+        terms, sheet = [], None
+        for claim, question, start, end in zip(claims, questions, ends, ends[1:]):
+            nudge = as_quantity(given[_NUDGE][start:end].reshape(question.shape))
+            if question.term:
+                sheet = sheet or _sheet(working, given)
+                terms.append(question.term(sheet, nudge))
+            elif by := working.gradient_of(claim):
+                nudges[by] = ops.add(nudges[by], nudge) if by in nudges else nudge
         own = {n: ops.add(given[n], nudges[n]) if n in nudges else given[n] for n in program.inputs}
-        return program.run(own, nudges)[0]
+        return sum(terms, program.run(own, nudges)[0] if nudges else 0.0)
 
     def formula(given: Scope) -> Quantity:
-        sheet, entries = _sheet(working, given), []
-        for claim, shape in zip(claims, shapes):
-            x = sheet.value(claim, claim.formula.code, working.senses[claim])
-            entries += list(sheet.repeated(claim, x, shape).flat) if shape != SCALAR else [x]
+        sheet = _sheet(working, given)
+        found = (question.claimed(sheet) for question in questions)
+        entries = [entry for x in found for entry in (x.flat if is_matrix(x) else [x])]
         return np.array(entries).reshape(-1, 1)
 
-    return _ask(
-        working, f, formula, _NUDGES, program.inputs | {_NUDGES: np.zeros((ends[-1], 1))}, seed
-    )
+    at = program.inputs | {_NUDGE: np.zeros((ends[-1], 1))}
+    return _about("one of the lines", _ask(working, f, formula, _NUDGE, at, seed))
+
+
+def _question(working: Working, claim: Claim, code: Code, sense: Sense) -> _Question:
+    about, shapes = claim.about, working.program.shapes
+    shape = shape_of(working.sheets[0][0].truth(claim, sense))
+
+    def claimed(sheet: Sheet) -> Quantity:
+        return sheet.repeated(claim, sheet.value(claim, code, sense), shape)
+
+    def left_side(sheet: Sheet, nudge: Quantity) -> Quantity:
+        return _total(nudge, sheet.truth(claim, sense))
+
+    if not isinstance(about, DerivativeName):
+        return _Question(shape, left_side, claimed)
+    if working.gradient_of(claim):
+        return _Question(shape, None, claimed)
+
+    of, by = about.of, about.by
+    lines = working.points.flow.between(of, by, sense.left.direct)
+    is_plain = sense.left.form == "entries" and shape == shapes[by]  # no entries are added up
+    draws = np.random.default_rng(claim.number).uniform(0.5, 1.5, shapes[of])
+    weights = as_quantity(np.ones(shapes[of]) if is_plain else draws)
+
+    def weighted(sheet: Sheet, nudge: Quantity) -> Quantity:
+        values = sheet.point.values
+        scope = ChainMap({by: ops.add(values[by], nudge)}, values)
+        for line in lines:
+            scope[line.name or ""] = evaluate(line.code, scope)
+        return _total(weights, scope[of])
+
+    def received(sheet: Sheet) -> Quantity:
+        return pulled_back(claimed(sheet), sense.left, weights, shapes[by])
+
+    return _Question(shapes[by], weighted, claimed if is_plain else received)
 
 
 def _ask(
@@ -124,6 +146,32 @@ def _ask(
     )
 
 
+def _about(subject: str, report: Report) -> Report:
+    """The checker names nudges, and counts entries from 0. Formula text does neither."""
+
+    def cause(each: Cause) -> Cause:
+        if each.kind == "kink":
+            return causes.kink(each.facts["op"])
+        if failure := each.facts.get("failure"):
+            return checker_causes.too_small(failure._replace(entry=subject))
+        return each
+
+    def note(each: str) -> str:
+        kind, facts = (each.kind, each.facts) if isinstance(each, Note) else ("", {})
+        if kind == "beyond a kink":
+            failure = facts["failure"]._replace(entry=subject)
+            return checker_notes.beyond_a_kink(failure, facts["op"])
+        if kind == "directions":
+            return checker_notes.directions([subject], facts["resolution"])
+        return checker_notes.unresolved([subject]) if kind == "unresolved" else each
+
+    findings = [
+        Finding.of(subject, x.verdict, *map(cause, x.causes), worst=x.worst)
+        for x in report.findings
+    ]
+    return replace(report, findings=tuple(findings), notes=tuple(map(note, report.notes)))
+
+
 def _as_scope(given: Mapping[str, Any]) -> Scope:
     return {
         name: as_quantity(as_array(x) if is_matrix(x) and holds_values(x) else x)
@@ -132,11 +180,9 @@ def _as_scope(given: Mapping[str, Any]) -> Scope:
 
 
 def _sheet(working: Working, given: Scope) -> Sheet:
-    point = Point(working.program, {name: given[name] for name in working.program.inputs})
-    return Sheet(working, point, working.mended)
+    inputs = {name: given[name] for name in working.program.inputs}
+    return Sheet(working, Point(working.program, working.points.flow, inputs), working.mended)
 
 
 def _total(weights: Quantity, x: Quantity) -> Quantity:
-    if not is_matrix(x):
-        return x if type(weights) is float and weights == 1 else ops.mul(weights, x)
-    return np.sum(ops.mul(weights, x))
+    return np.sum(ops.mul(weights, x)) if is_matrix(x) else ops.mul(weights, x)

@@ -6,7 +6,7 @@ to tell what is carried are the earlier lines taken as they were written.
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from autograd.formula.shapes import repeats_to, shape_of
 from autograd.formula.tokens import FormulaError
 
 MOST_SENSES = 64
+MOST_HELPERS = 6
 NO_VALUE = (FormulaError, NoSuchForm)
 
 
@@ -45,12 +46,19 @@ class Working:
         self.program, self.claims, self.points, self.tolerance = program, claims, points, tolerance
         self.senses: dict[Claim, Sense] = defaultdict(Sense)
         self.mended: dict[Claim, Code] = {}  # the helpers that proved to be at fault
+        self.sheets = self.new_sheets()
         self.meter_reading = 0  # the work that formulas have taken so far
         self._givers: dict[str, list[Claim]] = defaultdict(list)
         self._readings: dict[str, list[Reading]] = {}
         for claim in claims:
             for name in claim.gives:
                 self._givers[name].append(claim)
+
+    def gradient_of(self, claim: Claim) -> str | None:
+        """The w, if the claim is about dL/dw."""
+        about = claim.about
+        is_gradient = isinstance(about, DerivativeName) and about.of == self.program.body[-1].name
+        return about.by if is_gradient and isinstance(about, DerivativeName) else None
 
     def source(self, name: str, user: Claim) -> Claim | None:
         """The latest line above `user` that gives this name."""
@@ -63,14 +71,12 @@ class Working:
         return list(dict.fromkeys(filter(None, (self.source(name, user) for name, _ in names))))
 
     def helpers_of(self, user: Claim) -> list[Claim]:
-        """Those that it uses, also through other helpers. The nearest come first."""
-        found = dict.fromkeys([user])
-        waiting = [user]
-        while waiting:
-            new = [x for x in self.sources(waiting.pop(0)) if x.left is None and x not in found]
-            found |= dict.fromkeys(new)
-            waiting += new
-        return list(found)[1:]
+        """The nearest few that it uses, also through other helpers."""
+        found = [user]
+        for each in found:
+            if len(found) <= MOST_HELPERS:
+                found += [x for x in self.sources(each) if x.left is None and x not in found]
+        return found[1 : MOST_HELPERS + 1]
 
     def names_before(self, user: Claim) -> list[str]:
         return [name for name in self._givers if self.source(name, user)]
@@ -79,7 +85,7 @@ class Working:
         if not isinstance(name, DerivativeName):
             return [Reading()]
         if name not in self._readings:
-            self._readings[name] = readings(self.program, name)
+            self._readings[name] = readings(self.program, self.points.flow, name)
         return self._readings[name]
 
     def possible_senses(self, claim: Claim, code: Code) -> Iterator[Sense]:
@@ -89,14 +95,21 @@ class Working:
         for *assumed, left in islice(choices, MOST_SENSES):
             yield Sense(left, dict(zip(open_, assumed)))
 
-    def sheets(self, edits: Mapping[Claim, Code] = {}, far: bool = False) -> list[list["Sheet"]]:
+    def new_sheets(
+        self, edits: Mapping[Claim, Code] = {}, far: bool = False, as_written: bool = False
+    ) -> list[list["Sheet"]]:
         """For each family of points, the lines' values at each point."""
-        extra = self.points.far if far else []
         first, *others = self.points.families
-        families = [first + extra, *others]
-        return [
-            [Sheet(self, point, {**self.mended, **edits}) for point in each] for each in families
-        ]
+        families = [first + (self.points.far if far else []), *others]
+        edits = {**self.mended, **edits}
+        return [[Sheet(self, point, edits, as_written) for point in each] for each in families]
+
+    def paired(self, claimed: Quantity, true: Quantity) -> Pair:
+        """For a quick look. The checker has the last word on rounding."""
+        claimed, true = np.atleast_2d(claimed, true)
+        true = np.where(np.isfinite(true), true, np.nan)  # which agrees with nothing
+        noise = 1e-12 * np.abs(true).max()
+        return Pair(claimed, true, slack_for(true, self.tolerance, noise or 1e-15))
 
     def sense_that_holds(
         self, claim: Claim, code: Code, families: Sequence[Sequence["Sheet"]]
@@ -122,7 +135,7 @@ class Sheet:
     working: Working
     point: Point
     edits: Mapping[Claim, Code]
-    as_written: Collection[Claim] = ()
+    as_written: bool = False
     _results: dict[Claim, Quantity] = field(default_factory=dict)
 
     def value(self, claim: Claim, code: Code, sense: Sense) -> Quantity:
@@ -143,10 +156,9 @@ class Sheet:
         return self.value(claim, claim.left or (), sense)
 
     def pair(self, claim: Claim, code: Code, sense: Sense) -> Pair:
-        true = np.atleast_2d(self.truth(claim, sense))
-        claimed = np.atleast_2d(self.repeated(claim, self.value(claim, code, sense), true.shape))
-        noise = 1e-12 * np.abs(true).max()  # the checker has the last word on rounding
-        return Pair(claimed, true, slack_for(true, self.working.tolerance, noise or 1e-15))
+        true = self.truth(claim, sense)
+        claimed = self.repeated(claim, self.value(claim, code, sense), shape_of(true))
+        return self.working.paired(claimed, true)
 
     def fits(self, claim: Claim, code: Code, sense: Sense) -> bool | None:
         """None where either side has no value: we chose this point, so that is no mistake."""
@@ -184,7 +196,7 @@ class Sheet:
 
     def _code_of(self, claim: Claim) -> Code | None:
         """None for a claim whose truth comes from the program."""
-        if claim in self.as_written:
+        if self.as_written:
             return claim.formula.code
         if claim.left is None:
             return self.edits.get(claim, claim.formula.code)
@@ -198,7 +210,7 @@ class Sheet:
             true = self.truth(claim, sense)
         except NoSuchForm:  # there is no truth to put in its place
             return self.value(claim, claim.formula.code, sense)
-        if sense.shape in (None, shape_of(true)) or not sense.shape:
+        if not sense.shape or sense.shape == shape_of(true):
             return true
         return as_quantity(true[: sense.shape[0], : sense.shape[1]])
 

@@ -1,0 +1,70 @@
+"""On paper, `A B` and `A · B` do not say which product they are.
+
+Mostly the shapes tell. Where they allow two readings, a claim may hold under either.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+
+import numpy as np
+
+from autograd import ops
+from autograd.algebra.terms import SCALAR, Shape
+from autograd.check.claims.reading import Claim
+from autograd.check.claims.tree import operands_of
+from autograd.check.claims.working import MOST_SENSES, NO_VALUE, Working
+from autograd.formula import shapes
+from autograd.formula.code import Code, Instruction
+from autograd.formula.operations import WHICHEVER_FITS, Operation, entrywise
+
+MOST_TERMS = 200  # of a line whose products are read in other ways
+
+_INNER = Operation("inner", 2, lambda a, b: SCALAR, lambda a, b: np.sum(ops.mul(a, b)))
+
+
+def other_products(working: Working, claim: Claim) -> dict[Claim, Code]:
+    """The claim and its helpers, with such products read so that it holds. Often there is none."""
+    lines = [claim, *working.helpers_of(claim)]
+    places = [(line, *found) for line in lines for found in _open_places(working, line)]
+    for choices in islice(product([False, True], repeat=len(places)), 1, MOST_SENSES):
+        codes: dict[Claim, list[Instruction]] = {}
+        for (line, at, other), is_chosen in zip(places, choices):
+            if is_chosen:
+                code = codes.setdefault(line, list(line.formula.code))
+                code[at] = code[at]._replace(action=other)
+        own = codes.get(claim, claim.formula.code)
+        if working.sense_that_holds(claim, own, working.new_sheets(codes)):
+            return dict(codes)
+    return {}
+
+
+def matrix_products(working: Working, line: Claim) -> set[int]:
+    """Those among the line's products without a sign that are taken as `@`."""
+    return {
+        at
+        for at, (a, b) in _operand_shapes(working, line).items()
+        if SCALAR not in (a, b) and (shapes.fit_as_product(a, b) or a != b)
+    }
+
+
+def _open_places(working: Working, line: Claim) -> Iterator[tuple[int, Operation]]:
+    """Two square matrices may go entry by entry, and two columns may make a dot product."""
+    for at, (a, b) in _operand_shapes(working, line).items():
+        if a == b != SCALAR and (1 in a or a[0] == a[1]) and line not in working.mended:
+            yield at, _INNER if 1 in a else entrywise(ops.mul)
+
+
+def _operand_shapes(working: Working, line: Claim) -> dict[int, tuple[Shape, ...]]:
+    """Of each product without a sign, if both its operands have a value."""
+    code, sheet, sense = line.formula.code, working.sheets[0][0], working.senses[line]
+    if len(code) > MOST_TERMS or not working.program.has_matrices:
+        return {}
+    found = {}
+    starts, operands = operands_of(code)
+    for at, step in enumerate(code):
+        if step.action is WHICHEVER_FITS:
+            with suppress(*NO_VALUE):
+                parts = (code[starts[end] : end + 1] for end in operands[at])
+                found[at] = tuple(shapes.shape_of(sheet.value(line, x, sense)) for x in parts)
+    return found
