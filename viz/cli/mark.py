@@ -7,13 +7,15 @@ from functools import cache
 from pathlib import Path
 
 import click
+import numpy as np
 from click.core import ParameterSource
 
-from autograd import trace
+from autograd import Value, trace
 from autograd.check.marks.answers import seed_in
 from autograd.check.marks.key import Key
-from autograd.check.marks.marking import mark_answers
-from autograd.wording.text import natural, visible
+from autograd.check.marks.marking import mark_answers, other_inputs
+from autograd.tracing.textbook.quantities import find_quantities
+from autograd.wording.text import listed, natural, visible
 from nn.atomic import write_atomically
 from nn.textbook import quantities_of
 from viz.cli import options
@@ -71,6 +73,8 @@ def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None
         print(for_programs.as_json([script.as_data() for script in scripts]))
     else:
         print(one_student(*scripts) if len(scripts) == 1 else whole_class(scripts))
+    for note in filter(None, (script.note for script in scripts)):
+        tell(f"note: {visible(note)}")
     errors = [script.error for script in scripts if script.error]
     for error in errors:
         tell(f"error: {visible(error)}")
@@ -79,16 +83,29 @@ def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None
 
 def answer_key(subject: Subject) -> Key:
     """In names that can be typed, also where a program assigns one twice."""
-    recorded = trace(subject.program.versioned().graph()[0]) if subject.program else subject.trace
-    return Key(recorded, quantities_of(recorded))
+    if subject.program is None:
+        return Key(subject.trace, quantities_of(subject.trace))
+    program = subject.program.versioned()
+    root, inputs = program.graph()
+    quantities = quantities_of(recorded := trace(root))
+    unused = program.shapes.keys() - {quantity.symbol.name for quantity in quantities}
+    if not unused:
+        return Key(recorded, quantities)
+    scope = program.run(inputs)[1]
+    rest = trace(sum((np.sum(scope[name]) for name in unused), Value(0)))
+    return Key(recorded, quantities, [q for q in find_quantities(rest) if q.symbol.name in unused])
 
 
 def _files(name: str) -> list[str]:
     if not os.path.isdir(name):
         return [name]
-    if found := sorted(map(str, Path(name).glob("[!.]*.[tT][xX][tT]")), key=natural):
-        return found
-    raise ValueError(f"the folder {name} has no .txt file")
+    held = sorted(map(str, Path(name).glob("[!.]*")), key=natural)
+    found = [file for file in held if file.lower().endswith(".txt")]
+    if not found:
+        raise ValueError(f"the folder {name} has no .txt file")
+    if others := sorted(set(held) - set(found), key=natural):
+        tell(f"note: only a folder's .txt files are marked, and not {visible(listed(others))}")
+    return found
 
 
 def _marked(file: str, key: Callable[[int | None], Key]) -> Script:
@@ -100,6 +117,12 @@ def _marked(file: str, key: Callable[[int | None], Key]) -> Script:
     except ValueError as error:
         return Script(file, [], str(error))
     try:
-        return Script(file, mark_answers(key(seed_in(text)), text))
+        own = key(seed_in(text))
+        marks, others = mark_answers(own, text), other_inputs(own, text)
     except ValueError as error:
         return Script(file, [], f"{file}: {error}")
+    if others:
+        advice = "give mark the program, seed and settings that made the sheet"
+        return Script(file, marks, note=f"{file} was set with another {listed(others)}: {advice}")
+    empty = f'{file} holds no answer, such as "dL/dw = 0.1"'
+    return Script(file, marks, note="" if marks else empty)

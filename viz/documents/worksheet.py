@@ -74,7 +74,7 @@ class Worksheet:
         ]
 
     def _numbers(self, asked: Asked, notation: Notation) -> str:
-        cells = notation.cells(self.key.truth(asked.of, asked.quantity))
+        cells = notation.cells(self.key.truth(asked))
         return cells[0][0] if asked.shape == SCALAR else notation.matrix(cells)
 
     def _questions(self) -> Iterator[tuple[str, list[tuple[Term, Asked]]]]:
@@ -101,7 +101,7 @@ class Worksheet:
         notation = _EXACT_UNICODE
         program = [f'<div class="equation">{html.escape(x)}</div>' for x in self._program(notation)]
         inputs = [
-            _html_equation(a.quantity.symbol, notation.cells(self.key.truth(None, a.quantity)))
+            _html_equation(a.quantity.symbol, notation.cells(self.key.truth(a)))
             for a in self._given()
         ]
         svg = draw(self.key.trace, view, blank=True)._repr_svg_()

@@ -18,6 +18,7 @@ class Script(NamedTuple):
     file: str
     answers: Sequence[Marked]
     error: str = ""  # why the file as a whole cannot be read
+    note: str = ""  # why its marks may be unfair
 
     @property
     def score(self) -> int:
@@ -35,7 +36,7 @@ class Script(NamedTuple):
             for answer in self.answers
         ]
         fields = {"file": self.file, "score": self.score, "out_of": len(answers)}
-        return fields | {"answers": answers, "error": self.error or None}
+        return fields | {"answers": answers, "error": self.error or None, "note": self.note or None}
 
 
 def comment(answer: Marked) -> str:

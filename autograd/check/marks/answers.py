@@ -8,9 +8,10 @@ from autograd.formula.tokens import MOST_CHARACTERS, plain
 MOST_ANSWERS = 10_000
 
 _SIGN = re.compile(r":=|[=≈≃≅:]")
-_HEADING = re.compile(r"(?i)\s*(name|student|class|date|id)\s*:")
+_HEADING = re.compile(r"(?i)(name|student|class|date|id)\s*:|(for|back)ward( pass)?:?$|[-=_*]{3,}$")
 _BULLET = re.compile(r"\s*(?:[-*•]|\(?\w{1,3}[.)])\s+(?=[^\d\s=])")
-_SEED = re.compile(r"(?im)^\s*#\s*seed:?\s*([0-9]{1,30})\s*$")
+_SEED = re.compile(r"(?im)^[ \t#]*seed[ \t:=]*([0-9]{1,30})[ \t]*$")
+_INPUTS = re.compile(r"^# Inputs *\n((?:#   .*\n)+)", re.MULTILINE)
 
 
 class Answer(NamedTuple):
@@ -29,7 +30,7 @@ def read_answers(text: str) -> list[Answer]:
     answers: list[Answer] = []
     for number, typed in enumerate(re.split(r"\r\n|[\r\n\u2028\u2029]", text), 1):
         line = plain(typed).partition("#")[0].strip()
-        if not line or _HEADING.match(line):
+        if not line or _HEADING.match(line) or _SEED.match(line):
             continue
         if answers and _goes_on(answers[-1].text, line):
             answers[-1] = answers[-1]._replace(text=f"{answers[-1].text}\n{line}")
@@ -43,12 +44,20 @@ def read_answers(text: str) -> list[Answer]:
 
 def seed_in(text: str) -> int | None:
     """The seed that a worksheet was made with."""
-    found = _SEED.search(text.replace("\r", "\n"))
+    found = _SEED.search(plain(text).replace("\r", "\n"))
     return int(found[1]) if found else None
+
+
+def inputs_in(text: str) -> list[Answer]:
+    """The inputs that a worksheet gave."""
+    found = _INPUTS.search(re.sub(r"\r\n?", "\n", text))
+    return read_answers(found[1].replace("#", "")) if found else []
 
 
 def _goes_on(before: str, line: str) -> bool:
     if _SIGN.search(line):
         return bool(_SIGN.match(line))
     is_open = before.count("[") > before.count("]")
-    return is_open or (line.startswith("[") and before.endswith(("=", "≈", "]", "],")))
+    is_next_row = line.startswith("[") and before.endswith(("]", "],"))
+    begins_below = before.partition("\n")[0].endswith(("=", "≈"))
+    return is_open or is_next_row or (begins_below and bool(re.match(r"[-−–+\d.(\[]", line)))

@@ -15,14 +15,17 @@ from autograd.op import Op
 from autograd.sweep import chain_rule, forward_order
 from autograd.tracing.passes import Trace
 from autograd.tracing.textbook.quantities import Quantity
+from autograd.tracing.textbook.symbolic import deltas
+from autograd.value import Value
 from autograd.wording.text import quoted, suggestion
 
 MOST_ENTRIES = 5_000  # of all quantities together: nobody works more by hand
 
 _USUAL_ROOTS = {"l", "c", "e", "j", "loss", "cost", "out"}
 _LEIBNIZ = re.compile(r"\(?[d∂]\(?([^/()]+)\)?/[d∂]\(?([^/()]+)\)?(\[.*\])?")
-_GRADIENT = re.compile(r"(?:∇_?|grad_?|d)\(?([^()]+)\)?|(.+)\.grad")
-_ENTRY = re.compile(r"(.+)\[([0-9]{1,9})(?:,([0-9]{1,9}))?\]")
+_AS_IN_CODE = re.compile(r"d(\w+?)_?d(.+)")
+_GRADIENT = re.compile(r"(?:(?:∇|grad|δ)_?|d)\(?([^()]+)\)?|(.+)[._]grad")
+_ENTRY = re.compile(r"(.+)\[([0-9]{1,9})(?:_([0-9]{1,9}))?\]|(.*?[^_])_?([1-9])(?:_?([1-9]))?")
 
 
 class Asked(NamedTuple):
@@ -31,6 +34,7 @@ class Asked(NamedTuple):
     of: Quantity | None
     quantity: Quantity
     position: tuple[int, int] | None = None
+    is_local: bool = False  # through the one line that defines `of`, and no other
 
     @property
     def shape(self) -> Shape:
@@ -45,32 +49,60 @@ class Asked(NamedTuple):
 
 
 class Key:
-    def __init__(self, trace: Trace, quantities: Sequence[Quantity]) -> None:
-        if (entries := sum(len(quantity.entries) for quantity in quantities)) > MOST_ENTRIES:
+    def __init__(
+        self, trace: Trace, quantities: Sequence[Quantity], unused: Sequence[Quantity] = ()
+    ) -> None:
+        """The root is the last of `quantities`. It does not depend on those that are `unused`."""
+        self.known = (*quantities, *unused)
+        if (entries := sum(len(quantity.entries) for quantity in self.known)) > MOST_ENTRIES:
             raise ValueError(
                 f"this has {entries:,} numbers, and work by hand is limited to {MOST_ENTRIES:,}"
             )
         self.trace, self.quantities, self.root = trace, tuple(quantities), quantities[-1]
-        self.truth, self.behind = cache(self._truth), cache(self._behind)
+        self.behind, self._adjoints = cache(self._behind), cache(self._sweep)
         self._entries: dict[str, Quantity] = {}
         self._names: dict[str, Asked] = {}
         for quantity in quantities:
             for index, node in zip(np.ndindex(quantity.symbol.shape), quantity.entries):
                 if record := trace.records.get(node):
                     self._learn(record.symbol, Asked(None, quantity, (index[0], index[1])))
-        for quantity in quantities:
+        for quantity, delta in deltas(quantities).items():
+            assert isinstance(delta, Symbol)
+            self._learn(delta, Asked(self.root, quantity))
+        for quantity in self.known:
             self._learn(quantity.symbol, Asked(None, quantity))
+        self._alike: dict[str, set[Asked]] = {}
+        for name, asked in self._names.items():
+            self._alike.setdefault(_loosely(name), set()).add(asked)
 
     def asked(self, left: str) -> Asked:
         """What `z`, `W[1,2]`, `∂L/∂w`, `da/dz` or `w.grad` asks for."""
         text = re.sub(r"[\s{}]", "", plain_name(left))
+        if found := self._find(text):
+            return found
         if leibniz := _LEIBNIZ.fullmatch(text):
-            by = self._named(leibniz[2] + (leibniz[3] or ""))
-            return by._replace(of=self._numerator(leibniz[1], by.quantity))
-        gradient = None if self._find(text) else _GRADIENT.fullmatch(text)
-        if gradient and (by_name := self._find(gradient[1] or gradient[2])):
-            return by_name._replace(of=self.root)
+            return self._derivative(leibniz[1], leibniz[2] + (leibniz[3] or ""))
+        text = re.sub("^delta", "δ", text)
+        if found := self._find(text):
+            return found
+        gradient = _GRADIENT.fullmatch(text)
+        by = self._find(gradient[1] or gradient[2]) if gradient else None
+        if by := by or self._find(re.sub("^δ", "z", text)):  # δ is the gradient of z
+            return by._replace(of=self.root)
+        if code := _AS_IN_CODE.fullmatch(text):
+            return self._derivative(code[1], code[2])
         return self._named(text)
+
+    def readings(self, asked: Asked) -> list[Asked]:
+        """∂a/∂v in `a = v*z` is z to one who takes a line at a time, even if z depends on v."""
+        of = asked.of
+        if (
+            of
+            and of is not self.root
+            and asked.quantity.symbol in parts(of.definition or of.symbol)
+        ):
+            return [asked._replace(is_local=True), asked]
+        return [asked]
 
     def subject(self, asked: Asked) -> str:
         """One spelling for it."""
@@ -83,19 +115,28 @@ class Key:
             name = record.name if record and record.place else f"{name}[{numbers}]"
         return f"d{asked.of.symbol.name}/d{name}" if asked.of else name
 
-    def _truth(self, of: Quantity | None, quantity: Quantity) -> Array:
-        if of is None:
-            numbers = [node.data for node in quantity.entries]
-        else:  # entry by entry, the derivative of the sum is that of the one entry that counts
-            root = ops.total(*of.entries)
-            adjoints = chain_rule(root, forward_order(root))
-            numbers = [adjoints.get(node, 0.0) for node in quantity.entries]
-        return np.reshape(numbers, quantity.symbol.shape)
+    def truth(self, asked: Asked) -> Array:
+        entries = asked.quantity.entries
+        if asked.of is None:
+            numbers = [node.data for node in entries]
+        else:
+            adjoints = self._adjoints(asked.of, asked.is_local)
+            numbers = [adjoints.get(node, 0.0) for node in entries]
+        return np.reshape(numbers, asked.quantity.symbol.shape)[asked.part]
+
+    def _sweep(self, of: Quantity, is_local: bool) -> dict[Value, float]:
+        """Entry by entry, the derivative of the sum is that of the one entry that counts."""
+        root = ops.total(*of.entries)
+        order = forward_order(root)
+        if is_local:
+            others = {node for other in self.known for node in other.entries} - set(of.entries)
+            order = [node for node in order if node not in others]
+        return chain_rule(root, order)
 
     def _behind(self, quantity: Quantity) -> tuple[Quantity, ...]:
         """It and all that it is computed from, in the order of the forward pass."""
         needed, found = {quantity.symbol}, []
-        for other in reversed(dict.fromkeys([*self.quantities, quantity])):
+        for other in reversed(dict.fromkeys([*self.known, quantity])):
             if other.symbol in needed:
                 found.append(other)
                 needed.update(
@@ -110,22 +151,34 @@ class Key:
     def _find(self, name: str) -> Asked | None:
         if name in self._names:
             return self._names[name]
-        if (typed := _ENTRY.fullmatch(name)) and (whole := self._find(typed[1])):
-            rows, columns = whole.quantity.symbol.shape
-            first, second = int(typed[2]), int(typed[3] or 1)
-            row, column = (second, first) if rows == 1 and not typed[3] else (first, second)
-            fits = (
-                1 <= row <= rows and 1 <= column <= columns and (typed[3] or 1 in (rows, columns))
-            )
-            return whole._replace(position=(row - 1, column - 1)) if fits else None
-        alike = {found for known, found in self._names.items() if _loosely(known) == _loosely(name)}
-        return alike.pop() if len(alike) == 1 else None
+        alike = self._alike.get(_loosely(name), set())
+        return next(iter(alike)) if len(alike) == 1 else self._find_entry(name)
+
+    def _find_entry(self, name: str) -> Asked | None:
+        """W[1,2], whose comma `plain_name` has made an underscore, or W12."""
+        if not (typed := _ENTRY.fullmatch(name)):
+            return None
+        stem, *numbers = filter(None, typed.groups())
+        whole = self._find(stem) if typed[1] else self._names.get(stem)
+        if whole is None or (whole.shape == SCALAR and not typed[1]):
+            return None
+        rows, columns = whole.shape
+        if len(numbers) == 1 and 1 in whole.shape:
+            numbers.insert(rows > 1, "1")
+        row, column = map(int, numbers) if len(numbers) == 2 else (0, 0)
+        if not (1 <= row <= rows and 1 <= column <= columns):
+            return None
+        return whole if whole.position else whole._replace(position=(row - 1, column - 1))
 
     def _named(self, name: str) -> Asked:
         if found := self._find(name):
             return found
-        names = (quantity.symbol.name for quantity in self.quantities)
+        names = (quantity.symbol.name for quantity in self.known)
         raise ValueError(f"the program has no {quoted(name)}{suggestion(name, names)}")
+
+    def _derivative(self, of: str, by: str) -> Asked:
+        asked = self._named(by)
+        return asked._replace(of=self._numerator(of, asked.quantity))
 
     def _numerator(self, name: str, by: Quantity) -> Quantity:
         if name not in self._names and name.casefold() in _USUAL_ROOTS:

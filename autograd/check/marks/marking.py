@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from autograd.check.agreement import Array
-from autograd.check.marks.answers import Answer, read_answers
+from autograd.check.marks.answers import Answer, inputs_in, read_answers
 from autograd.check.marks.key import Asked, Key
 from autograd.check.marks.numbers import Written, read_matrix
 from autograd.check.marks.reworking import Reworking, Stated
@@ -62,6 +63,17 @@ def mark_answers(key: Key, text: str) -> list[Marked]:
     return [work.marked(line) if isinstance(line, _Read) else line for line in lines]
 
 
+def other_inputs(key: Key, text: str) -> list[str]:
+    """The inputs that the file's sheet gave otherwise: it was set with another seed or setting."""
+    lines = [_read(key, answer) for answer in inputs_in(text)]
+    return [
+        line.subject if isinstance(line, Marked) else key.subject(line.asked)
+        for line in lines
+        if isinstance(line, Marked)
+        or not np.allclose(line.written.numbers, key.truth(line.asked), rtol=1e-5, atol=0)
+    ]
+
+
 def _read(key: Key, answer: Answer) -> _Read | Marked:
     *before, last = answer.sides
     subject = visible(shortened(answer.sides[0]))
@@ -75,21 +87,23 @@ def _read(key: Key, answer: Answer) -> _Read | Marked:
         written = read_matrix(last, asked.shape)
     except ValueError as error:
         return Marked(answer.line, subject, "wrong", Slip.UNREADABLE, str(error))
+    if asked.of and asked.of.symbol.shape != (1, 1) and 1 in asked.shape:
+        written = written.as_vector(asked.shape)
     if written.numbers.shape != asked.shape:
-        truth = key.truth(asked.of, asked.quantity)[asked.part]
+        truth = key.truth(asked)
         slip = Slip.TRANSPOSED if written.numbers.shape == asked.shape[::-1] else Slip.SHAPE
         return Marked(answer.line, subject, "wrong", slip, "", written.numbers, truth)
     return _Read(answer.line, asked, written)
 
 
 def _asked(key: Key, sides: list[str]) -> Asked:
-    """In `δ = dL/dz = 0.1`, the second side says what is meant."""
-    try:
-        return key.asked(sides[0])
-    except ValueError:
-        if len(sides) == 1 or "/" not in sides[1] or sides[1][0] not in "d∂":
-            raise
-        return key.asked(sides[1])
+    """In `g = dL/dz = 0.1`, the second side says what is meant. So it does after a δ."""
+    derivatives = [side for side in sides[1:2] if "/" in side and side[0] in "d∂"]
+    is_delta = sides[0].startswith(("δ", "delta"))
+    for side in derivatives if is_delta else [sides[0], *derivatives]:
+        with suppress(ValueError):
+            return key.asked(side)
+    return key.asked(sides[0])
 
 
 class _Work:
@@ -99,11 +113,17 @@ class _Work:
         self.key, self.answers = key, answers
 
     def marked(self, answer: _Read) -> Marked:
-        (of, quantity, _), written = answer.asked, answer.written
-        truth = self.key.truth(of, quantity)[answer.asked.part]
-        mark, slip = self._judged(answer, truth)
-        subject = self.key.subject(answer.asked)
-        return Marked(answer.line, subject, mark, slip, "", written.numbers, truth)
+        """By the reading of its left side that is best for the student."""
+        subject, found = self.key.subject(answer.asked), []
+        for asked in self.key.readings(answer.asked):
+            truth = self.key.truth(asked)
+            mark, slip = self._judged(answer._replace(asked=asked), truth)
+            found.append(
+                Marked(answer.line, subject, mark, slip, "", answer.written.numbers, truth)
+            )
+            if mark == "right":
+                return found[-1]
+        return min(found, key=lambda marked: marked.mark == "wrong")
 
     def _judged(
         self, answer: _Read, truth: Array
@@ -112,35 +132,32 @@ class _Work:
         if right.all():
             return "right", None
         wrong_zeros = (written.numbers == 0) & ~right
-        expected, rounding = _follows(self._from_own, answer.asked)
-        follows = written.near(expected, rounding if self._rests_on_own(answer) else 0.0)
+        expected, rounding = self._from_own.follows(answer.asked)
+        follows = written.near(expected)
+        slip = next(_slips(written, [truth, expected[0]]), None)
+        # Where terms cancel, rounding might do anything, but a slip that fits exactly is likelier.
+        # An answer that stands alone shows no work that could have been rounded.
+        if len(self.answers) > 1 and not slip:
+            follows = written.near(expected, rounding)
         if (right | follows).all(axis=(1, 2)).any():
             if not wrong_zeros.any():
                 return "carried", None
             # A zero must follow even without the other zeros, or writing 0 throughout would pay.
-            is_zero = written.near(*_follows(self._without_wrong_zeros, answer.asked))
+            is_zero = written.near(*self._without_wrong_zeros.follows(answer.asked))
             if (is_zero | ~wrong_zeros).all(axis=(1, 2)).any():
                 return "carried", None
             return "wrong", Slip.AFTER_ZERO
         if wrong_zeros.any() and (wrong_zeros | right).all():
             return "wrong", Slip.ZERO
-        return "wrong", next(_slips(written, [truth, expected[0]]), Slip.OTHER)
+        return "wrong", slip or Slip.OTHER
 
     def _right(self, answer: _Read) -> Array:
-        (of, quantity, _), written = answer.asked, answer.written
-        truth = self.key.truth(of, quantity)[answer.asked.part]
+        written, truth = answer.written, self.key.truth(answer.asked)
         right = written.near(truth)
         if (tiny := (written.numbers == 0) & ~right & (np.abs(truth) < 1e-9)).any():
-            exact, rounding = _follows(self._exact, answer.asked)  # 0.1 + 0.2 - 0.3 is 0
+            exact, rounding = self._exact.follows(answer.asked)  # 0.1 + 0.2 - 0.3 is 0
             right |= tiny & (np.abs(exact[0]) <= 2 * rounding[0])
         return right
-
-    def _rests_on_own(self, answer: _Read) -> bool:
-        """Whether any other answer can have led to this one."""
-        of, quantity, _ = answer.asked
-        behind = self.key.behind(of or quantity)
-        others = (other.asked for other in self.answers if other.asked[:2] != (of, quantity))
-        return any(other.quantity in behind and (of or not other.of) for other in others)
 
     @cached_property
     def _digits(self) -> int:
@@ -173,11 +190,6 @@ def _stated(answers: Iterable[tuple[Asked, Array]]) -> Stated:
         blank = np.full(asked.quantity.symbol.shape, np.nan)
         stated.setdefault((asked.of, asked.quantity), blank)[asked.part] = numbers
     return stated
-
-
-def _follows(reworking: Reworking, asked: Asked) -> tuple[Array, Array]:
-    expected, rounding = reworking.follows(asked.of, asked.quantity)
-    return expected[:, *asked.part], rounding[:, *asked.part]
 
 
 def _slips(written: Written, expected: list[Array]) -> Iterator[Slip]:

@@ -34,6 +34,12 @@ class Written(NamedTuple):
     def reshaped(self, shape: tuple[int, ...]) -> "Written":
         return Written(self.numbers.reshape(shape), self.digits.reshape(shape))
 
+    def as_vector(self, shape: tuple[int, int]) -> "Written":
+        """The vector of this shape, if it was written as a diagonal matrix."""
+        diagonal = Written(self.numbers.diagonal(), self.digits.diagonal())
+        is_diagonal = np.array_equal(self.numbers, np.diag(diagonal.numbers))
+        return diagonal.reshaped(shape) if is_diagonal and len(self.numbers) == max(shape) else self
+
     def near(self, truth: Any, rounding: Any = 0.0) -> Array:
         """Which entries are within 1% of the truth, or are the truth rounded to their own digits.
 

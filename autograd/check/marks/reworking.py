@@ -6,17 +6,29 @@ first axis. Along the second, each way is repeated with the rounding that scratc
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from autograd.algebra.terms import Call, Literal, MatrixOp, Number, Symbol, Term
+from autograd import ops
+from autograd.algebra.terms import (
+    Call,
+    Literal,
+    MatrixOp,
+    Number,
+    Symbol,
+    Term,
+    along,
+    parts,
+    softmax,
+)
+from autograd.algebra.tidy import tidy
 from autograd.arrays.rules import pulled_back
 from autograd.check.agreement import Array
-from autograd.check.marks.key import Key
+from autograd.check.marks.key import Asked, Key
 from autograd.check.marks.numbers import half_a_unit
 from autograd.op import Op
 from autograd.tracing.tape.forms import FIXED_ARITY
@@ -59,14 +71,37 @@ def _logsumexp(x: Array, call: Call) -> Array:
     return top + np.log(np.exp(x - top).sum(_axes(call), keepdims=True))
 
 
+def _by_name(definition: Term) -> Iterator[Term]:
+    """A student knows an activation that is written out, and takes its slope from its result."""
+    if not (isinstance(definition, Call) and definition.op is ops.div):
+        return
+    tidied = tidy(definition)
+    for power in dict.fromkeys(parts(definition)):
+        if isinstance(power, Call) and power.op is ops.exp:
+            (x,) = power.operands
+            spellings = [
+                *((ops.sigmoid(-x), 1 / below) for below in (1 + power, power + 1)),
+                *((ops.sigmoid(x), power / below) for below in (1 + power, power + 1)),
+                (ops.tanh(x), (power - ops.exp(-x)) / (power + ops.exp(-x))),
+                *((softmax(x, k), power / along(MatrixOp.SUM, power, k)) for k in (None, 0, 1)),
+            ]
+            yield from (short for short, written in spellings if tidy(written) == tidied)
+
+
 @lru_cache(maxsize=10_000)
 def _forms(user: Symbol, definition: Term, upstream: Term) -> dict[Symbol, list[Term | None]]:
     """The usual forms of each rule: from the result, from the operands, and the op's own."""
     versions = [(definition, user), (definition, definition)]
     if isinstance(definition, Call) and isinstance(definition.op, Op) and definition.op.textbook:
         versions.append((replace(definition, op=replace(definition.op, textbook=None)), user))
+    versions += [(short, user) for short in _by_name(definition)]
     found = [pulled_back(*version, upstream) for version in versions]
     return {source: list(dict.fromkeys(rules[source] for rules in found)) for source in found[0]}
+
+
+def _unrounded(x: Array) -> Array:
+    """The first repeat. What a student wrote down shows how the rounding before it fell."""
+    return x[..., :1, :, :] if x.ndim > 2 else x
 
 
 class Reworking:
@@ -77,41 +112,38 @@ class Reworking:
         self._values: dict[Quantity, Array] = {}
         self._derivatives = cache(self._backward)
         with np.errstate(all="ignore"):
-            for quantity in key.quantities:
+            for quantity in key.known:
                 self._forward(quantity)
 
-    def follows(self, of: Quantity | None, quantity: Quantity) -> tuple[Array, Array]:
+    def follows(self, asked: Asked) -> tuple[Array, Array]:
         """What each way gives, and how far rounding may move that."""
+        of, quantity, _, is_local = asked
         with np.errstate(all="ignore"):
-            found = (
-                self._values[quantity] if of is None else self._derivatives(of).get(quantity, 0.0)
-            )
-            found = np.broadcast_to(found, (WAYS, REPEATS, *quantity.symbol.shape))
+            numbers = self._derivatives(of, is_local) if of else self._values
+            shape = WAYS, REPEATS, *quantity.symbol.shape
+            found = np.broadcast_to(numbers.get(quantity, 0.0), shape)[..., *asked.part]
             return found[:, 0], 1.5 * np.nan_to_num(np.abs(found - found[:, :1])).max(axis=1)
 
     def _forward(self, quantity: Quantity) -> None:
         definition = quantity.definition
-        found = self._evaluate(definition) if definition else self.key.truth(None, quantity)
-        self._values[quantity] = own = found
+        found = self._evaluate(definition) if definition else self.key.truth(Asked(None, quantity))
+        self._values[quantity], own = found, self._rounded(found)
         if (stated := self.stated.get((None, quantity))) is not None:
             # A calculator may hold more digits than were written, but it does not mend a slip.
-            fuller = np.where(np.abs(stated - found) <= 0.05 * np.abs(stated), found, stated)
-            own = np.where(
-                np.isnan(stated), self._rounded(found), self._one_of([stated, fuller], 4)
-            )
-        elif definition:
-            own = self._rounded(found)
+            full = _unrounded(found)
+            fuller = np.where(np.abs(stated - full) <= 0.05 * np.abs(stated), full, stated)
+            own = np.where(np.isnan(stated), own, self._one_of([stated, fuller], 4))
         self._own[quantity.symbol] = own
 
-    def _backward(self, of: Quantity) -> dict[Quantity, Array]:
+    def _backward(self, of: Quantity, is_local: bool) -> dict[Quantity, Array]:
         quantities = self.key.behind(of)
         names, by_symbol = derivatives(quantities), {q.symbol: q for q in quantities}
         found: dict[Quantity, Any] = defaultdict(float, {of: np.ones(of.symbol.shape)})
-        self._own.setdefault(of.symbol, self.key.truth(None, of))
-        for user in reversed(quantities):
+        self._own.setdefault(of.symbol, self.key.truth(Asked(None, of)))
+        for user in [of] if is_local else reversed(quantities):
             own = self._rounded(found[user] + np.zeros(user.symbol.shape))
             if (stated := self.stated.get((of, user))) is not None:
-                own = np.where(np.isnan(stated), own, self._one_of([stated, own], 4))
+                own = np.where(np.isnan(stated), own, self._one_of([stated, _unrounded(own)], 4))
             self._own[names[user]] = own
             rules = _forms(user.symbol, user.definition, names[user]) if user.definition else {}
             for symbol, forms in rules.items():

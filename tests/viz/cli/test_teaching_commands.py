@@ -82,3 +82,28 @@ def test_a_sheet_compiles(stepgrad, program):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "sheet.tex"]
     run = subprocess.run(command, capture_output=True)
     assert run.returncode == 0, run.stdout[-1000:]
+
+
+def test_what_the_output_does_not_use_is_marked_too(stepgrad):
+    Path("a.txt").write_text("k = 5\nV = [5, 10]\ndL/dU = [0, 0]\ndL/dk = 1")
+    program = "x = 2; U = [1, 2]; k = 3*x; V = U*k; L = x^2"
+    (script,) = marks(stepgrad, program, "--answers", "a.txt")
+    assert [a["mark"] for a in script["answers"]] == ["wrong", "carried", "right", "wrong"]
+
+
+def test_a_file_with_no_answer_says_so(stepgrad):
+    Path("a.txt").write_text("# to do\n")
+    assert "a.txt holds no answer" in stepgrad("mark", NEURON, "--answers", "a.txt").stderr
+
+
+def test_a_sheet_that_was_set_with_other_inputs_says_so(stepgrad):
+    stepgrad("step", NEURON, "x=3", "-o", "a.txt")
+    assert "another x:" in stepgrad("mark", NEURON, "--answers", "a.txt").stderr
+    assert stepgrad("mark", NEURON, "x=3", "--answers", "a.txt").stderr == ""
+
+
+def test_what_a_folder_holds_beside_answer_files_is_named(stepgrad):
+    Path("class").mkdir()
+    Path("class/a.txt").write_text("z = 1.18")
+    Path("class/b.docx").touch()
+    assert "b.docx" in stepgrad("mark", NEURON, "--answers", "class").stderr

@@ -147,3 +147,66 @@ def test_the_truth_is_the_closed_form():
     powers = np.exp([1, 2, 3])
     (answer,) = marked("dL/dz = [9, 9, 9]", SOFTMAX)
     assert answer.truth.ravel() == pytest.approx(powers / powers.sum() - [0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    "left", ["dL/dW2[1,2]", "dL/dW2[1, 2]", "dW2[1,2]", "dL/dW2_12", "dL/dW2_{1,2}", "dL_dW2[1,2]"]
+)
+def test_an_entry_of_a_numbered_matrix_has_many_spellings(left):
+    (answer,) = marked(f"{left} = 7", "W2 = [[1, 2], [3, 4]]; x = [5, 7]; L = sum(W2 @ x)")
+    assert (answer.subject, answer.mark) == ("dL/dW2[1,2]", "right")
+
+
+@pytest.mark.parametrize("left", ["δ", "delta", "δ_a", "δ = dL/da", "δ = dL/dh * dh/da"])
+def test_delta_is_the_gradient_of_the_weighted_sum(left):
+    program = "W = [[1, 2], [3, -4]]; x = [1, 1]; a = W @ x; h = relu(a); L = 5*sum(h)"
+    assert marks(f"{left} = [5, 0]", program) == "right"
+
+
+def test_a_slope_entry_by_entry_may_be_a_diagonal_matrix():
+    text = "da/dz = [[1, 0], [0, 0.42]]\nda/dz = [[1, 1], [0, 0.42]]"
+    assert marks(text, "z = [0, 1]; a = tanh(z); L = sum(a)") == "right wrong"
+
+
+def test_where_paths_meet_a_derivative_may_be_local_but_a_gradient_may_not():
+    program = "v = 2; z = 3*v; a = v*z; L = a*v"  # a = 3v², L = 3v³
+    assert marks("da/dv = 6\nda/dv = 12\nda/dv = 9", program) == "right right wrong"
+    assert marks("z = 5\nda/dv = 5", program) == "wrong carried"
+    assert marks("dL/dv = 12\ndL/dv = 36", program) == "wrong right"
+
+
+@pytest.mark.parametrize(
+    ("activation", "slope"),
+    [
+        ("1/(1 + exp(-z))", 0.6 * 0.4),
+        ("1/(e^(-z) + 1)", 0.6 * 0.4),
+        ("exp(z)/(exp(z) + 1)", 0.6 * 0.4),
+        ("(exp(z) - exp(-z))/(exp(z) + exp(-z))", 1 - 0.6**2),
+    ],
+)
+def test_an_activation_that_is_written_out_has_its_usual_slope(activation, slope):
+    assert (
+        marks(f"a = 0.6\nda/dz = {slope}", f"z = 1; a = {activation}; L = 3*a") == "wrong carried"
+    )
+
+
+def test_a_softmax_that_is_written_out_gives_p_less_y():
+    program = "z = [1, 2]; y = [1, 0]; p = exp(z)/sum(exp(z)); L = -sum(y*log(p))"
+    assert marks("p = [0.4, 0.6]\ndL/dz = [-0.6, 0.6]", program) == "wrong carried"
+
+
+def test_where_terms_cancel_rounding_is_carried_and_a_slip_is_not():
+    program = "z = 5.12; h = ln((2.5*z)^2 + 1); d = h - z; L = d^2/2"  # h = 5.105, d = -0.01502
+    assert marks("h = 5.10\nd = -0.02\ndL/dd = -0.02", program) == "right carried carried"
+    assert marks("h = 5.10\nd = -0.02\ndL/dd = -0.011", program) == "right carried wrong"
+
+
+def test_long_inputs_may_be_rounded():
+    program = "u = 0.88349; v = 0.86451; z = u - v; L = 2*z"  # z = 0.01898
+    assert marks("z = 0.018\nL = 0.036", program) == "carried carried"
+    assert marks("z = 0.018", program) == "wrong"
+
+
+def test_titles_are_no_answers_and_an_answer_may_begin_below_its_name():
+    text = "Seed: 3\nForward pass:\n-----\nz =\n1\n2\n3\nBackward\ndL/dx[1] =\n-0.755"
+    assert marks(text, SOFTMAX) == "right wrong"
