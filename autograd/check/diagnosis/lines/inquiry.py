@@ -1,5 +1,6 @@
 """From a wrong gradient to its slips: watch, repair, verify, and again while any is still wrong."""
 
+import functools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from autograd.check.diagnosis.lines.repair import Attempt, Search
 from autograd.check.diagnosis.lines.replica import FAILURES, Clock, Replica
 from autograd.check.diagnosis.lines.slip import CodeSlip
 from autograd.check.diagnosis.lines.source import Splice
+from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.task import Question, Retest, UserCode
 from autograd.check.diagnosis.lines.true_pass import true_pass
 from autograd.check.diagnosis.lines.unmended import unmended
@@ -59,8 +61,12 @@ class _Step:
     """An edit that is kept, and the code as it is watched before and after."""
 
     attempt: Attempt
-    before: Watch
+    suspicion: Suspicion  # before it
     after: Watch
+
+    @property
+    def before(self) -> Watch:
+        return self.suspicion.watch
 
     @property
     def merit(self) -> float:
@@ -75,6 +81,7 @@ class _Inquiry:
         self.truth = true_pass(replica, question)
         self.first = Watch(replica, question, self.truth)
         self.loss = self._loss(replica)
+        self._suspicion = functools.cache(Suspicion)
 
     def slips(self) -> list[CodeSlip]:
         if not self.first.wrong:
@@ -85,15 +92,16 @@ class _Inquiry:
         if proven and steps[proven - 1].attempt.is_complete:
             return fixes
         last = steps[proven - 1].after if proven else self.first
-        hint = steps[proven].attempt if steps[proven:] else None
         return fixes + [
-            slip for slip in unmended(last, hint) if slip.line not in {x.line for x in fixes}
+            slip
+            for slip in unmended(self._suspicion(last))
+            if slip.line not in {x.line for x in fixes}
         ]
 
     def _mend(self, watch: Watch, until: float, depth: int) -> list[_Step]:
         """Edits in a row that mend as much as can be mended before the clock reads `until`."""
-        watch.follow()
-        search = Search(watch)
+        suspicion = self._suspicion(watch)
+        search = Search(suspicion)
         best: list[_Step] = []
         for share in 0.5, 1.0:
             watch.replica.start()
@@ -105,7 +113,7 @@ class _Inquiry:
                 steps += self._mend(steps[0].after, rest, depth - 1)
             best = max(best, steps, key=_reach)
             # Two edits may only make up for one slip, so one edit gets the time that is left.
-            if _reach(best)[0] and not _could_be_one_slip(watch):
+            if _reach(best)[0] and not _could_be_one_slip(suspicion):
                 break
         return best
 
@@ -114,37 +122,38 @@ class _Inquiry:
 
     def _steps(self, search: Search, until: float) -> list[_Step]:
         """The best first. After a fix, other lines get a moment more to offer a better one."""
-        watch, steps, hits, dearest = search.watch, [], [], math.inf
+        suspicion, steps, hits, dearest = search.suspicion, [], [], math.inf
         while search.cost < dearest and self.clock.used < until and not search.is_over:
             if not (attempt := search.advance()):
                 continue
             if not attempt.mended:
                 hits.append(attempt)
-            elif step := self._verified(watch, attempt):
+            elif step := self._verified(suspicion, attempt):
                 steps.append(step)
-                if attempt.is_complete or attempt.mended >= _fed_by(watch, attempt):
+                if attempt.is_complete or attempt.mended >= _fed_by(suspicion, attempt):
                     search.close(attempt.site)
                     is_clean = self.truth.is_whole and not _still_off(step) and not _spoils(step)
-                    if attempt.is_complete or not _could_be_one_slip(watch):
+                    if attempt.is_complete or not _could_be_one_slip(suspicion):
                         dearest = min(dearest, search.cost + (1.5 if is_clean else 3.0))
                         until = min(until, self.clock.used + (0.4 if is_clean else 1.0))
         if not steps:
-            found = (self._step(watch, attempt) for attempt in hits[:8])
+            found = (self._step(suspicion, attempt) for attempt in hits[:8])
             steps = [step for step in found if step.after.score > step.before.score + 0.5]
-            watch.replica.start()
+            suspicion.watch.replica.start()
         return sorted(
             steps, key=lambda x: (-x.attempt.is_complete, -len(x.attempt.mended), -x.merit)
         )
 
-    def _step(self, watch: Watch, attempt: Attempt) -> _Step:
-        replica = watch.replica.edited(attempt.site.source, attempt.edit.splices)
-        return _Step(attempt, watch, Watch(replica, self.question, self.truth))
+    def _step(self, suspicion: Suspicion, attempt: Attempt) -> _Step:
+        replica = suspicion.watch.replica.edited(attempt.site.source, attempt.edit.splices)
+        return _Step(attempt, suspicion, Watch(replica, self.question, self.truth))
 
-    def _verified(self, watch: Watch, attempt: Attempt) -> _Step | None:
+    def _verified(self, suspicion: Suspicion, attempt: Attempt) -> _Step | None:
+        watch = suspicion.watch
         with watch.replica.trying(attempt.site.source, attempt.edit.splices):
             if not self._holds(watch.replica, watch.right | attempt.mended):
                 return None
-        step = self._step(watch, attempt)
+        step = self._step(suspicion, attempt)
         watch.replica.start()
         # An edit that mends some gradients may only make up for a slip further up.
         return step if attempt.is_complete or not _makes_up(step) else None
@@ -213,31 +222,33 @@ class _Inquiry:
         return tuple(name for name in self.question.true if name in names)
 
 
-def _fed_by(watch: Watch, attempt: Attempt) -> set[str]:
-    feeds = (seen.feeds or watch.wrong for seen in watch.seen if seen.part.site is attempt.site)
-    return set().union(*feeds) & watch.wrong
+def _fed_by(suspicion: Suspicion, attempt: Attempt) -> set[str]:
+    wrong, parts = suspicion.watch.wrong, suspicion.backward
+    feeds = (suspicion.feeds.get(x) or wrong for x in parts if x.part.site is attempt.site)
+    return set().union(*feeds) & wrong
 
 
-def _could_be_one_slip(watch: Watch) -> bool:
+def _could_be_one_slip(suspicion: Suspicion) -> bool:
     """Whether any part that is in doubt feeds all that is wrong."""
+    watch = suspicion.watch
+    unknown = set() if watch.truth.is_whole else watch.wrong
     return any(
-        (not seen.feeds or seen.feeds >= watch.wrong) and watch.doubt(seen) < 2.5
-        for seen in watch.seen
-        if not seen.is_in_loss and (seen.feeds or not watch.truth.is_whole)
+        (suspicion.feeds.get(seen) or unknown) >= watch.wrong and suspicion.doubt(seen) < 2.5
+        for seen in suspicion.backward
     )
 
 
 def _still_off(step: _Step) -> set[int]:
     """The lines of the suspects that the edit did not bring into the true pass."""
     off = {seen.part.line for seen in step.after.seen if seen.match.is_off}
-    return {seen.part.line for seen in step.before.suspects} & off
+    return {seen.part.line for seen in step.suspicion.suspects} & off
 
 
 def _spoils(step: _Step) -> bool:
     """Whether the edit took something out of the true pass."""
 
     def worth(watch: Watch) -> dict[int, float]:
-        return {seen.part.line: seen.match.value for seen in watch.seen}
+        return {x.part.line: min(match.value for _, match in x.sightings) for x in watch.seen}
 
     before = worth(step.before)
     return any(x < before.get(line, x) for line, x in worth(step.after).items())
@@ -252,7 +263,7 @@ def _makes_up(step: _Step) -> bool:
     return any(
         seen.part.line in _still_off(step)
         and seen.part.site is not step.attempt.site
-        and (seen.feeds or set()) > mended
+        and step.suspicion.feeds.get(seen, set()) > mended
         and watch.truth.namesake(seen.part.name)
-        for seen in watch.suspects
+        for seen in step.suspicion.suspects
     )

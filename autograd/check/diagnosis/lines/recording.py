@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from autograd.check.diagnosis.lines.source import Source, Splice
 from autograd.check.diagnosis.lines.task import Arrays
 
 Locals = dict[str, Any]
+_COMPREHENSIONS = "<listcomp>", "<dictcomp>", "<genexpr>"  # they have frames of their own
 
 
 class Visit(NamedTuple):
@@ -85,9 +87,7 @@ class Recorder:
             found.counts[part] += 1
             if not scopes or found.counts[part] - 1 not in turns.get(part, ()):
                 return None
-            frame = sys._getframe(1)
-            scope = frame.f_globals | self._cells(frame.f_code) | dict(frame.f_locals)
-            scope |= {n: _frozen(x, copies) for n, x in frame.f_locals.items()}
+            scope = self._variables(sys._getframe(1))
             # A visit that raises is never seen, and is kept as it stands here.
             visit = Visit(found.counts[part] - 1, time, None, scope)
             found.visits.setdefault(part, []).append(visit)
@@ -99,7 +99,7 @@ class Recorder:
             found.unfinished.pop()
             turn = found.counts[part] - 1
             if shake and shake[0] is part and turn >= shake[1]:
-                value = shaken(value)
+                value = _shaken_in_place(value) if part.is_result else shaken(value)
             if turn in turns.get(part, ()):
                 visits = found.visits.setdefault(part, [])
                 visits[len(visits) - (scope is not None) :] = [
@@ -118,6 +118,15 @@ class Recorder:
             pass
         return found
 
+    def _variables(self, frame: FrameType) -> Locals:
+        """All that an edit could use there, as it is now."""
+        own = dict(frame.f_locals)
+        while frame.f_code.co_name in _COMPREHENSIONS and frame.f_back:
+            frame = frame.f_back
+            own = dict(frame.f_locals) | own
+        own = self._cells(frame.f_code) | own
+        return frame.f_globals | {n: _frozen(x, self.replica.copies) for n, x in own.items()}
+
     def _cells(self, code: Any) -> Locals:
         """The variables of the enclosing function, whether or not this one uses them yet."""
         routines = (each for each in self.replica.definitions if each.current.__code__ is code)
@@ -135,6 +144,13 @@ def shaken(value: Any) -> Any:
         return value + (0.05 + 0.03 * np.cos(steps**2))
     if kind == "b":
         return np.logical_not(value)
+    return value
+
+
+def _shaken_in_place(value: Any) -> Any:
+    """The hook after a statement cannot assign, but it can write into what was written into."""
+    if isinstance(value, np.ndarray) and value.flags.writeable:
+        value[...] = shaken(value)
     return value
 
 

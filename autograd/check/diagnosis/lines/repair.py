@@ -16,7 +16,8 @@ from autograd.check.diagnosis.lines.replica import FAILURES
 from autograd.check.diagnosis.lines.screen import Outlook, Screen
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
-from autograd.check.diagnosis.lines.watch import Seen, Watch
+from autograd.check.diagnosis.lines.suspicion import Suspicion
+from autograd.check.diagnosis.lines.watch import Seen
 
 SOLVING_COST = 3.4
 COST_A_SECOND = 3.0
@@ -38,10 +39,15 @@ Job = Callable[[], Attempt | None]
 class _Place:
     """A site, with what its edits need. All of it is only made when the search gets there."""
 
-    def __init__(self, watch: Watch, seen: list[Seen], phrases: Phrases) -> None:
-        self.watch, self.seen, self.phrases = watch, seen, phrases
+    def __init__(self, suspicion: Suspicion, seen: list[Seen], phrases: Phrases) -> None:
+        self.suspicion, self.watch, self.seen, self.phrases = (
+            suspicion,
+            suspicion.watch,
+            seen,
+            phrases,
+        )
         self.site = seen[0].part.site
-        self.doubts = {each: watch.doubt(each) for each in seen}
+        self.doubts = {each: suspicion.doubt(each) for each in seen}
         if seen[-1].part.is_result:  # the statement is as doubtful as what it writes or leaves
             self.doubts = dict.fromkeys(seen, min(self.doubts.values()))
         self.doubt = min(self.doubts.values())
@@ -56,7 +62,7 @@ class _Place:
 
     @cached_property
     def screens(self) -> list[Screen]:
-        return [Screen(self.watch, x, self.spot) for x in self.seen if not x.part.is_result]
+        return [Screen(self.suspicion, x, self.spot) for x in self.seen if not x.part.is_result]
 
     def edits(self, families: Iterable[Family]) -> list[LineEdit]:
         nodes = [x for x in walk(self.site.node) if isinstance(x, (ast.expr, ast.stmt))]
@@ -73,15 +79,14 @@ class _Place:
 class Search:
     """Each site's jobs by cost: making its edits, screening an edit, and running one."""
 
-    def __init__(self, watch: Watch) -> None:
-        self.watch, self.cost = watch, 0.0
+    def __init__(self, suspicion: Suspicion) -> None:
+        self.suspicion, self.watch, self.cost = suspicion, suspicion.watch, 0.0
         self._tickets, self._known = count(), set[object]()
         by_site: dict[Site, list[Seen]] = {}
-        for seen in watch.seen:
-            if not seen.is_in_loss:
-                by_site.setdefault(seen.part.site, []).append(seen)
-        phrases = Phrases(watch.replica)
-        self._places = [_Place(watch, seen, phrases) for seen in by_site.values()]
+        for seen in suspicion.backward:
+            by_site.setdefault(seen.part.site, []).append(seen)
+        phrases = Phrases(self.watch.replica)
+        self._places = [_Place(suspicion, seen, phrases) for seen in by_site.values()]
         for place in self._places:
             for least, families in FAMILIES.items():
                 self._add(place.doubt + least, place, self._offer, partial(place.edits, families))
@@ -130,7 +135,7 @@ class Search:
             return None
         outlook = screen.outlook(edit)
         if outlook is Outlook.HIT:
-            return self._run(place, edit, is_hit=screen.seen in self.watch.suspects)
+            return self._run(place, edit, is_hit=place.doubts[screen.seen] < 1)
         self._add(place.doubts[screen.seen] + edit.cost + outlook.value, place, self._run, edit)
         return None
 
@@ -146,7 +151,7 @@ class Search:
             right = watch.question.right_ones(gradients)
         except FAILURES:
             gradients, right = {}, set()
-        if not right >= watch.right or not (is_hit or right > watch.right):
+        if not gradients or not right >= watch.right or not (is_hit or right > watch.right):
             return None
         is_complete = bool(right) and right >= set(gradients) & set(watch.question.true)
         is_complete &= set(gradients) >= set(watch.run.gradients)

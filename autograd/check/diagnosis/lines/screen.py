@@ -7,18 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.edits.lexicon import evaluate
 from autograd.check.diagnosis.lines.edits.pieces import OPERATORS
+from autograd.check.diagnosis.lines.matching import Match
 from autograd.check.diagnosis.lines.recording import Visit, numbers_in
+from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.true_pass import telling
-from autograd.check.diagnosis.lines.watch import Match, Seen, Watch
+from autograd.check.diagnosis.lines.watch import Seen
 
 
 class Outlook(enum.Enum):
     """The number is added to an edit's cost."""
 
     HIT = 0.0  # the line now gives something of the true pass that the code did not have
+    PLAUSIBLE = 0.6  # it is in the true pass, but the code had those numbers already
     UNKNOWN = 1.2
     MISS = 2.5
     RESHAPED = 3.5  # no hit, and the lines below were written for another shape
@@ -26,11 +30,14 @@ class Outlook(enum.Enum):
 
 
 class Screen:
-    def __init__(self, watch: Watch, seen: Seen, spot: Spot) -> None:
-        self.watch, self.seen, self.spot = watch, seen, spot
+    def __init__(self, suspicion: Suspicion, seen: Seen, spot: Spot) -> None:
+        self.watch, self.seen, self.spot = suspicion.watch, seen, spot
+        self._is_slope = seen.match is Match.NOTHING and not suspicion.is_gradient(seen)
         self.span = spot.source.span(seen.part.node)
-        self._visits = [seen.focus, *(v for v in seen.visits[::-1] if v is not seen.focus)][:4]
-        self._has_raised = seen.part in watch.run.unfinished
+        self._visits = [seen.focus, *(v for v, _ in seen.sightings[::-1] if v is not seen.focus)][
+            :4
+        ]
+        self._has_raised = seen.part in self.watch.run.unfinished
         keys = tuple(_key(visit.value) for visit in self._visits)
         self._tried = {keys[:1], keys}
 
@@ -56,10 +63,16 @@ class Screen:
             return Outlook.HOPELESS
         if (numbers := numbers_in(new)) is not None and not np.isfinite(numbers).all():
             return Outlook.HOPELESS
-        if self._is_hit(new) or (self._update and self._is_hit(self.outcome(new))):
+        results = [new, self.outcome(new)] if self._update else [new]
+        true = [
+            x for x in map(telling, map(numbers_in, results)) if x is not None and self._is_true(x)
+        ]
+        if any(not self.watch.reached.holds(np.abs(numbers)) for numbers in true):
             return Outlook.HIT
         if not self._has_raised and getattr(new, "shape", ()) != getattr(old, "shape", ()):
             return Outlook.MISS if self.watch.has_wrong_shapes else Outlook.RESHAPED
+        if true:  # as another name, a mask or a transpose would give
+            return Outlook.PLAUSIBLE
         is_telling = self.watch.truth.is_whole and self.seen.match is not Match.BLANK
         return Outlook.MISS if is_telling or self._has_raised else Outlook.UNKNOWN
 
@@ -89,24 +102,12 @@ class Screen:
         except (ArithmeticError, TypeError, ValueError):
             return None
 
-    def _is_hit(self, value: Any) -> bool:
-        numbers, truth = telling(numbers_in(value)), self.watch.truth
-        if numbers is None or not np.isfinite(numbers).all():
-            return False
-        if not truth.flows.holds(numbers, self.watch.scales_in_use):
-            return self.seen.match is Match.NOTHING and self._is_new(truth.forward, numbers, value)
-        return self._is_new(truth.flows, numbers, value, self.watch.scales_in_use)
-
-    def _is_new(self, pool: Any, numbers: Any, value: Any, scales: Any = (1.0,)) -> bool:
-        return pool.holds(numbers, scales) and (_key(value) not in self._at_hand or self._is_bare)
-
-    @cached_property
-    def _at_hand(self) -> set[bytes]:
-        return {_key(piece.value) for piece in self.spot.words.arrays}
-
-    @cached_property
-    def _is_bare(self) -> bool:
-        return isinstance(self.seen.part.node, (ast.Name, ast.Attribute, ast.Subscript))
+    def _is_true(self, numbers: Array) -> bool:
+        truth = self.watch.truth
+        return bool(np.isfinite(numbers).all()) and (
+            truth.flows.holds(numbers, self.watch.scales_in_use)
+            or (self._is_slope and truth.forward.holds(numbers))
+        )
 
 
 def _evaluated(text: str, visit: Visit) -> Any:

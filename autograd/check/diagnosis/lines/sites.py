@@ -1,8 +1,11 @@
 """Where a slip can be. A *site* is what an edit changes; its *parts* are the values it computes."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any
 
 from autograd.check.diagnosis.lines.source import FunctionNode, Source, walk
 
@@ -11,7 +14,7 @@ _SIMPLE = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr
 
 @dataclass(eq=False)
 class Site:
-    """A simple statement, a lambda's body, or the head of a loop or branch."""
+    """A simple statement, the body of a lambda or comprehension, or a loop's or branch's head."""
 
     source: Source
     node: ast.stmt | ast.expr
@@ -33,11 +36,23 @@ class SitePart:
     def line(self) -> int:
         return self.node.lineno
 
+    def named(self, value: Any) -> list[tuple[str, Any]]:
+        """The value under its name. The items of a tuple or dict count each by itself."""
+        if isinstance(value, dict):
+            return [("", item) for item in value.values()]
+        if not isinstance(value, tuple):
+            return [(self.name, value)]
+        names = [name.strip("() ") for name in self.name.split(",")]
+        return list(zip(names if len(names) == len(value) else repeat(""), value))
+
 
 def sites_in(source: Source, definition: FunctionNode) -> Iterator[Site]:
     for node in walk(definition):
         if isinstance(node, ast.Lambda):
             yield _site(source, node.body, node.body)
+        elif isinstance(node, (ast.ListComp, ast.GeneratorExp, ast.DictComp)):
+            item = node.value if isinstance(node, ast.DictComp) else node.elt
+            yield _site(source, item, item)
         elif isinstance(node, ast.For):
             yield _site(source, node.iter, node.iter, whole=True)
         elif isinstance(node, (ast.If, ast.While)):
@@ -68,9 +83,22 @@ def _site(source: Source, node: ast.stmt | ast.expr, value: ast.expr, whole: boo
             value = value.args[-1]
     pieces = [(value, "")] if whole else _computed(source, value, None if written else target)
     site.parts += (SitePart(site, piece, name) for piece, name in pieces)
+    site.parts += (SitePart(site, argument, "") for argument in _handed_on(source, value))
     if written:
         site.parts.append(SitePart(site, written, source[written], is_result=True))
     return site
+
+
+def _handed_on(source: Source, node: ast.AST) -> Iterator[ast.expr]:
+    """Arithmetic in a call of the user's own function, as in `layer.backward(p - y)`."""
+    if isinstance(node, (ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.DictComp)):
+        return  # their bodies are sites
+    if isinstance(node, ast.Call):
+        is_plain = isinstance(node.func, ast.Name) and not hasattr(builtins, node.func.id)
+        if is_plain or getattr(node.func, "attr", "") in source.function_names:
+            yield from (x for x in node.args if isinstance(x, (ast.BinOp, ast.UnaryOp)))
+    for child in ast.iter_child_nodes(node):
+        yield from _handed_on(source, child)
 
 
 def _computed(

@@ -47,6 +47,10 @@ class Source:
     def definitions(self) -> list[FunctionNode]:
         return [node for node in walk(self.tree) if isinstance(node, FunctionNode)]
 
+    @cached_property
+    def function_names(self) -> set[str]:
+        return {node.name for node in self.definitions if isinstance(node, ast.FunctionDef)}
+
     def span(self, node: Any) -> tuple[int, int]:
         if node not in self._spans:
             start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)

@@ -20,7 +20,7 @@ from autograd.arrays.meter import metered
 from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.recording import Recorder, Visit, numbers_in
 from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Replica
-from autograd.check.diagnosis.lines.sites import SitePart, target_of
+from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import Source, Splice, walk
 from autograd.check.diagnosis.lines.task import Question
 from autograd.sweep import chain_rule, forward_order, local_derivatives
@@ -95,6 +95,11 @@ class TruePass:
         stem = parts and (parts[1] or parts[2])
         return stem if stem in self.named else None
 
+    def stands_for_another(self, name: str, numbers: Array) -> bool:
+        """Whether a name of f's holds another of f's values here, as `z` for an output."""
+        own = self.values.get(name)
+        return bool(own and not own.holds(numbers) and self.forward.holds(numbers))
+
 
 def last_word(name: str) -> str:
     """`dW` of `self.dW` and of `grads["dW"]`."""
@@ -163,10 +168,7 @@ def _values_by_name(replica: Replica, question: Question) -> dict[str, Pool]:
 
 def named_numbers(part: SitePart, visit: Visit) -> Iterator[tuple[str, Array]]:
     """The floats that get a name here: by an assignment, or as a function's arguments."""
-    target, value = target_of(part.site.node), visit.value
-    pairs: list[tuple[str, Any]] = [(part.name, value)] * isinstance(value, (np.ndarray, float))
-    if isinstance(target, ast.Tuple) and isinstance(value, tuple) and "," in part.name:
-        pairs = [(part.site.source[name], x) for name, x in zip(target.elts, value)]
+    pairs = [(n, x) for n, x in part.named(visit.value) if isinstance(x, (np.ndarray, float))]
     if isinstance(part.site.node, (ast.Return, ast.expr)) and visit.scope:
         names = [argument.arg for argument in part.site.definition.args.args]
         pairs += [(name, visit.scope.get(name)) for name in names if len(names) == 1]

@@ -5,94 +5,72 @@ from dataclasses import replace
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.repair import Attempt
+from autograd.check.diagnosis.lines.matching import GRADIENTS, WHOLE_GRADIENTS, Match
 from autograd.check.diagnosis.lines.slip import CodeSlip, Landmark
-from autograd.check.diagnosis.lines.watch import Match, Seen, Watch
+from autograd.check.diagnosis.lines.suspicion import Suspicion
+from autograd.check.diagnosis.lines.watch import Seen
 from autograd.wording.text import shortened
 
-_RIGHT = Match.NAMESAKE, Match.ADJOINT, Match.FLOW, Match.SCALED
 
-
-def unmended(watch: Watch, hint: Attempt | None) -> list[CodeSlip]:
-    """`hint` is an edit that brought its line into the true pass, but mended no gradient."""
+def unmended(suspicion: Suspicion) -> list[CodeSlip]:
+    """The first suspect, and any other line that goes off by itself and spoils other gradients."""
     slips: list[CodeSlip] = []
     explained: set[Seen] = set()
-    for seen in watch.suspects:
-        if seen not in explained and seen.feeds and not any(slip.line is None for slip in slips):
-            is_hinted = hint is not None and hint.site is seen.part.site
-            slip = _from_watching(watch, seen, is_hinted)
-            if not slips or (
-                slip.line and not set(slip.subjects) <= {n for x in slips for n in x.subjects}
-            ):
+    for seen in suspicion.suspects:
+        if seen not in explained and suspicion.feeds.get(seen) and seen.match is Match.NOTHING:
+            slip = _at(suspicion, seen)
+            spoiled = {name for each in slips for name in each.subjects}
+            if not slips or (slip.line and not spoiled.issuperset(slip.subjects)):
                 slips.append(slip)
-        explained.update(later for later, _ in seen.leads_to)
-    return slips or _from_feeding(watch)
+        explained.update(later for later, _ in suspicion.leads_to[seen])
+    return slips
 
 
-def _from_watching(watch: Watch, seen: Seen, is_hinted: bool) -> CodeSlip:
-    sources = [each for each in watch.seen if any(later is seen for later, _ in each.leads_to)]
-    earlier = [each for each in sources if each.visits[0].time < seen.focus.time]
-    right = [each for each in earlier if each.match in _RIGHT or each.matches[0] in _RIGHT]
-    right = right or [each for each in earlier if each.match is Match.FORWARD]
-    last = max(
-        right,
-        key=lambda each: max(v.time for v in each.visits if v.time < seen.focus.time),
-        default=None,
-    )
-    source = seen.part.site.source
-    subjects = tuple(name for name in watch.question.true if name in (seen.feeds or ()))
+def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:
+    part, sources = seen.part, suspicion.sources(seen)
+    right = [each for each in sources if each.match in GRADIENTS]
+    right += (each for each in sources if each.match is Match.FORWARD)
     slip = CodeSlip(
-        subjects,
-        source.file,
+        tuple(name for name in suspicion.watch.question.true if name in suspicion.feeds[seen]),
+        part.site.source.file,
         first_wrong=_landmark(seen),
-        last_right=_landmark(last) if last else None,
+        last_right=_landmark(right[0]) if right else None,
     )
-    if not (is_hinted or _is_to_blame(watch, seen, earlier)):
+    if not _is_to_blame(suspicion, seen):
         return slip
-    return replace(slip, line=seen.part.line, text=source.lines[seen.part.line - 1])
+    return replace(slip, line=part.line, text=part.site.source.lines[part.line - 1])
 
 
-def _is_to_blame(watch: Watch, seen: Seen, earlier: list[Seen]) -> bool:
+def _is_to_blame(suspicion: Suspicion, seen: Seen) -> bool:
     """It must be meant as a gradient, and what it is made from must be known to be right."""
-    later = {each.part.site for each, _ in seen.leads_to if not _is_bare(each)} - {seen.part.site}
-    is_gradient = watch.truth.namesake(seen.part.name) or not later
-    doubtful = [
-        each
-        for each in earlier
-        if each.part.site is not seen.part.site
-        and not (each.feeds or set()) & watch.right
-        and _may_be_wrong(each)
-        and not any(match in (Match.NAMESAKE, Match.ADJOINT) for _, match in each.leads_to)
-    ]
-    return bool(is_gradient and watch.truth.is_whole and not doubtful)
-
-
-def _may_be_wrong(seen: Seen) -> bool:
-    """A part of a sum may lack the rest, and a zero matches anything."""
-    if seen.matches[0] in (Match.FLOW, Match.NOTHING, Match.MISNAMED):
-        return True
-    value = seen.visits[0].value
-    is_masked = isinstance(value, np.ndarray) and value.any() and not value.all()
-    return bool(is_masked and seen.matches[0] is not Match.FORWARD)
-
-
-def _from_feeding(watch: Watch) -> list[CodeSlip]:
-    """The one line that feeds the wrong gradients and no right one, if there is just one."""
-    feeding = [
-        seen
-        for seen in watch.seen
-        if not seen.is_in_loss
+    part = seen.part
+    later = {each.part.site for each, _ in suspicion.leads_to[seen] if not _is_bare(each)}
+    is_meant = suspicion.watch.truth.namesake(part.name) or later <= {part.site}
+    others = [each for each in suspicion.sources(seen) if each.part.site is not part.site]
+    return bool(
+        is_meant
+        and part.node.end_lineno == part.line
         and not _is_bare(seen)
-        and (seen.feeds or set()) & watch.wrong
-        and not (seen.feeds or set()) & watch.right
-        and seen.match not in (Match.FORWARD, Match.NAMESAKE)
-    ]
-    if len({seen.part.line for seen in feeding}) != 1 or not watch.run.gradients:
-        return []
-    part, names = feeding[0].part, set().union(*(seen.feeds or () for seen in feeding))
-    subjects = tuple(name for name in watch.question.true if name in names)
-    source = part.site.source
-    return [CodeSlip(subjects, source.file, part.line, source.lines[part.line - 1])]
+        and all(_is_known_right(suspicion, each) for each in others)
+    )
+
+
+def _is_known_right(suspicion: Suspicion, seen: Seen) -> bool:
+    """To be in the true pass is not enough: a part of a sum may lack the rest, a step may be
+    left out, and a zero matches anything."""
+    if seen.match in (Match.NAMESAKE, Match.FORWARD):
+        value = seen.focus.value
+        is_masked = isinstance(value, np.ndarray) and not value.all()
+        if seen.match is Match.FORWARD or not is_masked:
+            return True
+    if suspicion.feeds.get(seen, set()) & suspicion.watch.right:
+        return True
+    later = (x for _, x in suspicion.leads_to[seen] if _differs(x.visit.value, seen.focus.value))
+    return any(sighting.match in WHOLE_GRADIENTS for sighting in later)
+
+
+def _differs(a: object, b: object) -> bool:
+    return isinstance(a, (np.ndarray, float)) and not np.array_equal(a, b)  # type: ignore[arg-type]
 
 
 def _is_bare(seen: Seen) -> bool:
@@ -102,6 +80,5 @@ def _is_bare(seen: Seen) -> bool:
 
 def _landmark(seen: Seen) -> Landmark:
     part = seen.part
-    return Landmark(
-        part.name or shortened(" ".join(part.site.source[part.node].split())), part.line
-    )
+    text = " ".join(part.site.source[part.node].split())
+    return Landmark(part.name or shortened(text), part.line)
