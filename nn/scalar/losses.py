@@ -35,8 +35,8 @@ def binary_cross_entropy(logits: Values, targets: Values) -> Value:
 
 def softmax_cross_entropy(logits: Values, targets: Values) -> Value:
     """-Σ t·log softmax(z). Softmax ignores a shift, and this one keeps exp from overflowing."""
-    largest = max(z.data for z in logits)
-    shifted = [z - _shift(largest) for z in logits]
+    shift = _shift(logits)
+    shifted = [z - shift for z in logits]
     log_sum = total(z.exp() for z in shifted).log()
     return total(t * (log_sum - z) for z, t in zip(shifted, targets))
 
@@ -96,9 +96,9 @@ def loss(model: Network, X: ArrayLike, Y: ArrayLike, kind: str = "half_mse") -> 
     return result
 
 
-def _shift(number: float) -> Value:
-    shift = Constant(number)
-    shift.place = Place("shift", 0, 0)
+def _shift(logits: Values) -> Value:
+    shift, place = Constant(max(z.data for z in logits), label="shift"), logits[0].place
+    shift.place = Place("shift", 0, 0, None, place.sample if isinstance(place, Place) else None)
     return shift
 
 

@@ -22,8 +22,7 @@ class Shifts:
         }
         pairs = [inputs for inputs in tape.inputs if inputs and inputs[-1] in shifts]  # z - shift
         self.logits, self.shifts = np.array(pairs, dtype=int).reshape(-1, 2).T
-        # The shifts of one softmax are equal, and have to stay so.
-        self.groups = np.unique([tape.data[i] for i in self.shifts], return_inverse=True)[1]
+        self.groups = np.unique(self.shifts, return_inverse=True)[1]  # one for each softmax
 
     def renew(self, values: Floats) -> bool:
         """Move the shifts to their logits if those have drifted off, and say whether they had."""

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
 
 from autograd import Trace, Value, ops
-from autograd.algebra.terms import Call, Symbol
 from autograd.arrays.origin import origin_of
 from autograd.tracing.records import definition
 from autograd.value import inputs_of
@@ -19,8 +18,6 @@ NODES_IN_A_PART, NEIGHBOURS_IN_A_PART = 30, 6
 
 # Long edges and hubs are what make a layout slow and tangled, so such a node is drawn again.
 LONGEST_EDGE, MOST_USES = 7, 4
-
-SHIFT = Symbol("shift")  # what softmax takes off each output, so that exp cannot overflow
 
 
 def scalar_view(moment: Moment, around: Value | None = None, only: Pass | None = None) -> Scene:
@@ -58,10 +55,9 @@ def fits_whole(nodes: Collection[Value]) -> bool:
 
 def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
     record = moment.trace.records[node]
-    title = SHIFT.name if _is_shift(moment, node) else moment.name(node)
+    title = moment.name(node)
     if record.kind == "constant":
-        is_named = record.name or _is_shift(moment, node)
-        line = moment.value_line(node, f"{title} = ") if is_named else Line(title)
+        line = moment.value_line(node, f"{title} = ") if record.name else Line(title)
         return Box("constant", [line._replace(style="faint")], nodes=(node,))
     if record.inputs and shape != "repeat":
         title += f" = {_made(moment, node)}"
@@ -76,8 +72,6 @@ def node_box(moment: Moment, node: Value, shape: Shape | None = None) -> Box:
 def _made(moment: Moment, node: Value) -> str:
     records = moment.trace.records
     record = records[node]
-    if _is_shift(moment, record.inputs[-1]):
-        return UNICODE.write(Call(ops.sub, (records[record.inputs[0]].term, SHIFT)))
     made = UNICODE.write(definition(record, records))
     if len(made) <= 16 or record.op is not ops.weighted_sum:
         return shortened(made)
@@ -85,11 +79,6 @@ def _made(moment: Moment, node: Value) -> str:
         first = (records[record.inputs[i]].term for i in (0, len(record.inputs) // 2))
         return shortened(UNICODE.write(ops.mul(*first))) + " + …" * (len(record.inputs) > 2)
     return "Σ w·x" + " + b" * (len(record.inputs) % 2)
-
-
-def _is_shift(moment: Moment, node: Value) -> bool:
-    place = moment.trace.records[node].place
-    return place is not None and place.role == "shift"
 
 
 def _draw(scene: Scene, moment: Moment, nodes: list[Value]) -> None:
