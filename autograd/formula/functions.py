@@ -20,7 +20,7 @@ OF_MATRICES = {"tr": operations.TRACE, "diag": operations.DIAG}
 NEW_MATRICES = ("ones", "zeros", "eye", "random")
 FUNCTIONS = [*OF_NUMBERS, *operations.ALONG_AN_AXIS, *OF_MATRICES, *NEW_MATRICES]
 
-_ALIASES = {
+ALIASES = {
     "σ": "sigmoid",
     "Σ": "sum",
     "ln": "log",
@@ -36,7 +36,7 @@ _ALIASES = {
 
 def function_named(typed: str) -> str | None:
     """The function's own name, whichever alias or case was typed."""
-    name = _ALIASES.get(typed) or _ALIASES.get(typed.lower(), typed.lower())
+    name = ALIASES.get(typed) or ALIASES.get(typed.lower(), typed.lower())
     return name if name in FUNCTIONS else None
 
 

@@ -18,6 +18,7 @@ from viz.page import assets, graph, live, textbook
 from viz.page.graph import Json
 from viz.page.pictures import Pictures
 from viz.page.views import views
+from viz.page.vocabulary import vocabulary
 
 MOST_EDGES = 100_000
 
@@ -74,12 +75,14 @@ def stepper(
         "meanings": {tape.index[trace.node(k)]: visible(v) for k, v in (meanings or {}).items()},
         "notes": graph.NOTES,
         "tape": tape.as_json(),
+        "shifts": live.shifts(tape),
         "live": live.fields(trace, tape),
         "descent": descent,
         "scoring": live.probabilities(trace, tape),
         "textbook": textbook.steps(book, tape.index),
         "views": views(book, pictures, view, sample),
         "layouts": pictures.layouts,
+        "vocabulary": vocabulary(),
         "palette": _PALETTE,
     }
     parts = {

@@ -1,6 +1,7 @@
 """What the page needs to run the graph on other numbers, and to descend on it."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 from autograd import Trace
@@ -8,6 +9,7 @@ from autograd.tracing.learned import learned_in
 from autograd.tracing.records import Record
 from autograd.tracing.tape.flat import Tape
 from autograd.tracing.tape.obstacles import frozen, obstacle
+from autograd.tracing.tape.shifts import Shifts
 from autograd.wording.text import natural
 from nn.structure import scoring
 from viz.page.graph import Json
@@ -40,6 +42,14 @@ def descent(trace: Trace, tape: Tape, learn: Any, lr: float | None) -> Json | No
         raise ValueError(f"the rate must be a number above 0, got {lr}")
     learned = [tape.index[trace.node(leaf)] for leaf in learned_in(trace, learn)]
     return {"learned": learned, "rate": RATE if lr is None else float(lr)}
+
+
+def shifts(tape: Tape) -> list[Json]:
+    """What each of `nn`'s softmaxes takes off its logits. The page keeps it at the largest."""
+    found, logits = Shifts(tape), defaultdict(list)
+    for shift, logit in zip(found.shifts.tolist(), found.logits.tolist()):
+        logits[shift].append(logit)
+    return [{"shift": shift, "logits": row} for shift, row in logits.items()]
 
 
 def probabilities(trace: Trace, tape: Tape) -> Json | None:

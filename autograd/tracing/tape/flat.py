@@ -35,7 +35,7 @@ class Tape:
             [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs] if op else _number(data)
             for data, op, inputs in zip(self.data, self.ops, self.inputs)
         ]
-        return {"nodes": nodes, "rules": [_entry(op, arity) for op, arity in kinds]}
+        return {"nodes": nodes, "rules": [rule_as_json(op, arity) for op, arity in kinds]}
 
 
 def tape_of(root: Value) -> Tape:
@@ -61,7 +61,7 @@ def tape_of(root: Value) -> Tape:
     return tape
 
 
-def _entry(op: Op | HandWritten, arity: int) -> dict[str, Any]:
+def rule_as_json(op: Op | HandWritten, arity: int) -> dict[str, Any]:
     if isinstance(op, HandWritten) or not op.is_built_in:
         return {"op": None, "gate": op.gate}
     entry = {"op": op.name, "gate": op.gate, **_rule(rule_of(op, arity))}

@@ -105,7 +105,8 @@ class InFirefox:
 
     def enter(self, selector, text):
         keys = webdriver.Keys
-        self._find(selector).send_keys(keys.CONTROL, "a", keys.NULL, text, keys.ENTER)
+        self._find(selector).send_keys(keys.CONTROL, "a")
+        self._find(selector).send_keys(text, keys.ENTER)
 
     def text(self, selector):
         return self._find(selector).get_property("textContent")

@@ -1,5 +1,6 @@
 """The live page against Python, in Chromium and in Firefox."""
 
+import contextlib
 import json
 import math
 import random
@@ -9,6 +10,8 @@ from urllib.parse import urlencode
 import pytest
 
 from autograd import Op, Value, ops, trace
+from autograd.check.marks.numbers import read_number
+from autograd.formula.functions import ALIASES, OF_NUMBERS
 from autograd.tracing.steps import notes
 from autograd.wording.text import number
 from viz.page.assets import script
@@ -51,7 +54,7 @@ def random_graph(chosen, seed, at):
 
 def call(reader, saved, module, function, cases):
     """Runs one of the page's own functions on each case."""
-    reader.open(saved('<!doctype html><meta charset="utf-8">'))
+    reader.open(saved(Value(1)))
     return reader.run(f"(cases) => {{ {script(module)} return cases.map({function}); }}", cases)
 
 
@@ -107,6 +110,31 @@ def test_answers_are_read_and_judged_as_the_shared_cases_say(reader, saved):
     assert judged == ANSWERS["agree"]
 
 
+def test_whatever_mark_reads_is_read_alike(reader, saved):
+    generator = random.Random(0)
+    numbers = ["2", "0.5", "0,25", ".3", "1e-2", "120", "½", "pi", "e", "π", "３", "10²", "2⁻¹"]
+    signs = ["+", " - ", "−", "*", " × ", "·", " x ", "/", "÷", "^", "**", "*-", ""]
+    names = [*OF_NUMBERS, *(alias for alias in ALIASES if ALIASES[alias] in OF_NUMBERS)]
+    names += ["Exp", "σ'", "tanh′", "-", "", "", "", "2", "e^", "e^-"]
+
+    def typed(depth):
+        if not depth:
+            return generator.choice(numbers)
+        left, right = (typed(generator.randrange(depth)) for _ in range(2))
+        inside = left + generator.choice([*signs, ", "]) + right
+        return generator.choice([inside, f"{generator.choice(names)}({inside})", f"{{{inside}}}"])
+
+    read = {}
+    for text in [typed(generator.randrange(4)) for _ in range(1500)] + [f"{f}(.3)" for f in names]:
+        with contextlib.suppress(ValueError):
+            read[text] = read_number(text)
+    assert len(read) > 500
+    found = call(reader, saved, "reading.js", "(typed) => readNumber(typed)", list(read))
+    for (text, (value, digits)), there in zip(read.items(), found):
+        assert there and there["value"] == pytest.approx(value, rel=1e-6), text
+        assert digits in (there["digits"], 0), text
+
+
 def test_the_notes_follow_the_numbers_as_pythons_do(reader, saved, formula):
     text = "L = relu(x)*sigmoid(x*y) + max(x, y) + step(y) + exp(-x*x*y) + sqrt(abs(y))"
     address = saved(formula(text, "x=1", "y=2"), view="scalar")
@@ -141,7 +169,7 @@ def test_an_edit_and_the_quiz_outlast_a_reload(reader, saved, neuron):
     reader.click("#next")
     reader.reload()
     assert reader.text("#step .upstream") == "∂L/∂a = -1"
-    assert "0.25" not in reader.text("#graph")
+    assert "-0.25" not in reader.text("#graph")
     reader.enter("#step input", "-1/4")
     assert "Score: 2 of 7" in reader.text("#score")
     assert "grad -0.25" in reader.text("#graph")

@@ -14,7 +14,7 @@ def field(page, name):
 
 def everything(page):
     """The picture's text and colours, and the panel."""
-    colours = """() => [...document.querySelectorAll("#graph path, #graph polygon")]
+    colours = """() => [...document.querySelectorAll("#graph :is(path:not(.band), polygon)")]
       .map((x) => x.style.fill + x.getAttribute("stroke") + x.getAttribute("stroke-width"))"""
     return page.text_content("#graph"), page.evaluate(colours), page.inner_text("aside")
 
@@ -34,6 +34,24 @@ def test_an_edit_gives_the_page_of_the_edited_network(view, visit):
     assert everything(page) == expected
     page.reload()
     assert everything(page) == expected
+
+
+@pytest.mark.parametrize("view", ["neuron", "scalar", "textbook"])
+@pytest.mark.parametrize("bias", [900, -5000])
+def test_the_shift_of_each_softmax_follows_its_logits(bias, view, visit):
+    def loss(bias):
+        model = nn.MLP(1, [2], "linear", "linear", seed=0)
+        for parameter, x in zip(model.parameters(), [1, bias, -2, bias]):
+            parameter.data = x
+        return nn.loss(model, [[0], [0]], [[1, 0], [0, 1]], "cross_entropy")
+
+    expected = everything(visit(loss(bias), "#step=99", view=view))
+    link = f"#step=99&set.b2_1={bias}&set.b2_2={bias}"
+    page = visit(loss(0), link, view=view)
+    assert everything(page) == expected
+    field(page, "a¹₁[2]").fill("1000")  # the logits of one sample alone move, 3000 apart
+    page.fill("#find", "w2_1_1")
+    expect(page.locator("#totals")).to_contain_text("∂L/∂w²₁₁ = 500")
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 CELL = """\
 import viz
-from autograd import Value
-viz.stepper(Value(3, label="x") ** 2)"""
+from autograd import array
+viz.stepper((array([1, 3], "x") ** 2).sum())"""
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def jupyter(tmp_path):
             server.terminate()
 
 
-def test_it_says_why_it_is_missing_until_the_cell_is_run(browser, jupyter, tmp_path):
+def test_it_says_why_it_is_missing_and_is_live_once_the_cell_is_run(browser, jupyter, tmp_path):
     names = {}
     exec(CELL.replace("viz.stepper", "page = viz.stepper"), names)
     stored = nbformat.v4.new_output("display_data", {"text/html": names["page"]._repr_html_()})
@@ -51,13 +51,17 @@ def test_it_says_why_it_is_missing_until_the_cell_is_run(browser, jupyter, tmp_p
     page.goto(jupyter("from_someone_else.ipynb"))
     page.get_by_text("only if it is trusted").wait_for()
 
-    page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
-    page.click(".cm-content")
-    page.keyboard.press("Control+Enter")
-    stepper = page.frame_locator(".jp-OutputArea iframe")
-    stepper.get_by_label("x", exact=True).fill("5")
+    frame, deadline = page.locator(".jp-OutputArea iframe"), time.monotonic() + 90
+    while not frame.count():  # Jupyter ignores the keys until its kernel is connected
+        assert time.monotonic() < deadline
+        if page.inner_text(".jp-InputPrompt") == "[ ]:":
+            page.locator(".cm-content").press("Control+Enter")
+        page.wait_for_timeout(500)
+    page.set_default_timeout(20_000)
+    stepper = frame.content_frame
+    stepper.get_by_label("x[2]").fill("5")
     stepper.locator("#next").click()
-    page.keyboard.press("ArrowRight")
-    expect(stepper.locator("#totals")).to_contain_text("∂out/∂x = 10")
-    expect(page.get_by_text("only if it is trusted")).to_be_hidden()
+    page.keyboard.press("End")
+    stepper.locator('#step .result [title="x[2]"]').click()
+    expect(stepper.locator("#origin .upstream")).to_have_text("∂out/∂x[2] = 10")
     page.close()

@@ -52,7 +52,8 @@ def test_a_weight_a_bias_and_a_total_open_on_a_click(visit, network):
     expect(heading).to_have_text("Where ∂L/∂b²₁ came from")
     on_the_line = """(path) => {
       const point = path.getPointAtLength(0.2 * path.getTotalLength());
-      return point.matrixTransform(path.getScreenCTM()).toJSON();
+      const { x, y } = point.matrixTransform(path.getScreenCTM());
+      return { x, y };
     }"""
     point = page.locator("#link0 path").first.evaluate(on_the_line)
     page.mouse.click(point["x"], point["y"])

@@ -38,6 +38,7 @@ def test_it_is_played_by_keyboard_and_keeps_a_score(visit, neuron):
     page.keyboard.press("Enter")
     assert "check the sign" in answer(page, "0.54")
     assert "✓ Right" in answer(page, "-0.54")
+    page.keyboard.press("Enter")
     page.get_by_role("button", name="Reveal", exact=True).click()
     expect(page.locator("#score")).to_contain_text("Score: 1 of 7, 4 to go")
     page.get_by_role("button", name="Reset quiz").click()
@@ -68,19 +69,19 @@ def test_where_paths_meet_the_earlier_total_is_given(visit, formula):
 
 
 def test_typed_text_stays_and_play_waits(visit, neuron):
-    page = visit(neuron, "#step=2&quiz")
+    page = visit(neuron, "#step=4&quiz")
     page.clock.install()
     page.locator("#step input").last.fill("0.5")
     page.locator("#step input").first.focus()
-    answer(page, "-0.5379")
+    answer(page, "-0.1058")
     page.click(".node:has-text('sigmoid')")
     page.click("#play")
     page.clock.run_for(5000)
     expect(page.locator("#step input")).to_have_value("0.5")
     page.locator("#step input").focus()
-    answer(page, "0.5379")
+    answer(page, "-0.1058")
     page.clock.run_for(5000)
-    expect(page.locator("#step h2")).to_have_text("Backward: step 3 of 5")
+    expect(page.locator("#step h2")).to_have_text("Backward: step 5 of 5")
 
 
 def test_back_restores_the_answers_and_a_link_carries_only_the_quiz(visit, saved, neuron):

@@ -84,9 +84,9 @@ def test_a_large_matrix_is_cut_short(visit):
 
 
 def test_changing_the_view_keeps_the_place(visit, neuron):
-    page = visit(neuron, "#step=4")
+    page = visit(neuron, "#step=3")
     page.get_by_role("button", name="textbook view").click()
-    expect(page.locator("#step h2")).to_have_text("Backward: step 3 of 3")
-    assert page.url.endswith("#step=3&view=textbook")
+    expect(page.locator("#step h2")).to_have_text("Backward: step 2 of 3")
+    assert page.url.endswith("#step=2&view=textbook")
     page.get_by_role("button", name="scalar view").click()
-    expect(page.locator("#step h2")).to_have_text("Backward: step 4 of 5")
+    expect(page.locator("#step h2")).to_have_text("Backward: step 3 of 5")

@@ -5,16 +5,12 @@ import { data } from "./graph.js";
 import { partialsOf } from "./replay.js";
 
 const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\p{L}\w*|\S/gu;
-const CONSTANTS = new Map(Object.entries(data.vocabulary.constants));
-const FUNCTIONS = new Map(Object.entries(data.vocabulary.functions));
+const { constants, functions, aliases } = data.vocabulary;
 
-// A function with a prime is its derivative, which the tape has if the graph uses that function.
-function apply({ op, arity }, isPrimed, operands) {
-  if (operands.length !== (arity ?? Math.max(operands.length, 2))) return NaN;
-  const out = forward(op, operands);
-  if (!isPrimed) return out;
-  const rule = data.tape.rules.find((rule) => rule.op === op);
-  return rule && arity === 1 ? partialsOf(rule, out, operands)[0] : NaN;
+function apply(rule, isPrimed, operands) {
+  if (operands.length !== rule.arity || (isPrimed && rule.arity > 1)) return NaN;
+  const out = forward(rule.op, operands);
+  return isPrimed ? partialsOf(rule, out, operands)[0] : out;
 }
 
 // Whatever does not fit gives NaN.
@@ -43,7 +39,8 @@ export function evaluate(text) {
   function signed() {
     if (take("-")) return -signed();
     if (take("+")) return signed();
-    const base = atom();
+    let base = atom();
+    if (take("↑")) base **= atom(); // raised digits, as in 10²
     return take("^") ? base ** signed() : base;
   }
 
@@ -53,8 +50,8 @@ export function evaluate(text) {
       return more.length ? NaN : x;
     }
     const token = tokens.shift();
-    if (FUNCTIONS.has(token)) return apply(FUNCTIONS.get(token), take("'"), bracketed());
-    return CONSTANTS.get(token) ?? Number(token);
+    const rule = functions[aliases[token] ?? token];
+    return rule ? apply(rule, take("'"), bracketed()) : Number(constants[token] ?? token);
   }
 
   function bracketed() {

@@ -3,9 +3,10 @@
 export function number(x, digits = 4) {
   if (!Number.isFinite(x)) return Number.isNaN(x) ? "nan" : x > 0 ? "inf" : "-inf";
   const size = Math.abs(x);
-  if (size >= 10 ** digits && size < 1e6) digits = String(Math.trunc(size)).length;
+  const isWhole = size >= 10 ** digits && size < 1e6;
+  if (isWhole) digits = String(Math.trunc(size)).length;
   const [mantissa, exponent] = scientific(x, digits).split("e").map(Number);
-  if (exponent >= -4 && (exponent < digits || size < 1e6)) return String(Number(`${mantissa}e${exponent}`));
+  if (exponent >= -4 && (exponent < digits || isWhole)) return String(Number(`${mantissa}e${exponent}`));
   return `${mantissa}e${exponent < 0 ? "-" : "+"}${String(Math.abs(exponent)).padStart(2, "0")}`;
 }
 

@@ -78,4 +78,7 @@ $("find").oninput = () => {
   state.sought = $("find").value;
   changed();
 };
-$("find").onkeydown = (event) => event.key === "Enter" && state.sought && pick(matching(named).slice(0, 1));
+$("find").onkeydown = ({ key }) => {
+  if (key === "Enter" && state.sought) pick(matching(named).slice(0, 1));
+  if (key === "Escape") $("next").focus();
+};

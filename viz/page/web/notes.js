@@ -57,8 +57,8 @@ export function notesOn({ nodes: group, quantity }, numbers) {
   const first = new Map(ofReached.toReversed().map((note) => [note.kind, note]));
   return [...new Set(ofReached.map(({ kind }) => kind))].map((kind) => {
     const times = ofReached.filter((other) => other.kind === kind).length;
-    const where = times > 1 ? `in ${times.toLocaleString("en")} entries, as in this: ` : "in one entry, ";
-    return (times === 1 && quantity.isNumber ? "" : where) + first.get(kind).text;
+    const where = times > 1 ? ` (in this and ${(times - 1).toLocaleString("en")} more)` : " (in one entry)";
+    return first.get(kind).text + (times === 1 && quantity.isNumber ? "" : where);
   });
 }
 

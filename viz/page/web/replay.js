@@ -2,7 +2,7 @@
 
 import { number } from "./digits.js";
 import { forward } from "./floats.js";
-import { backwardOrder, edges, nodes, operandsOf, root } from "./graph.js";
+import { backwardOrder, data, edges, nodes, operandsOf, root } from "./graph.js";
 
 const ROUNDING = 1e-14; // of a sum, against the sizes of its terms
 
@@ -21,14 +21,27 @@ export function partialsOf({ lines, partials }, out, operands) {
 export function replay(edits) {
   const values = nodes.map((node) => edits.get(node) ?? node.recorded);
   const locals = edges.map((edge) => edge.recorded);
-  for (const node of edits.size ? backwardOrder.toReversed() : []) {
-    const operands = operandsOf(node, values);
-    const out = (values[node.id] = forward(node.rule.op, operands));
+  const inner = edits.size ? backwardOrder.toReversed() : [];
+  do {
+    for (const node of inner) values[node.id] = forward(node.rule.op, operandsOf(node, values));
+  } while (edits.size && renewShifts(values));
+  for (const node of inner) {
+    const [out, operands] = [values[node.id], operandsOf(node, values)];
     if (!Number.isFinite(out) && !Object.is(out, node.recorded)) throw noValue(node, out, operands);
     const partials = partialsOf(node.rule, out, operands);
     for (const edge of node.edges) locals[edge.id] = partials[edge.operand];
   }
   return { values, locals, ...sweep(locals) };
+}
+
+// Set what each softmax takes off its logits to the largest of them, and say whether any has moved.
+function renewShifts(values) {
+  const moved = data.shifts.filter(({ shift, logits }) => {
+    const before = values[shift];
+    values[shift] = forward("max", logits.map((id) => values[id]));
+    return !Object.is(values[shift], before);
+  });
+  return moved.length > 0;
 }
 
 function noValue(node, out, operands) {
