@@ -223,7 +223,7 @@ class Copies:
             for name, x in list(names.items()):
                 if name.startswith("__") or isinstance(x, (int, float)) or x is np:
                     made[name] = x
-                elif _is_formula(x):
+                elif is_formula(x):
                     made[name] = self(x)
         return self._made[id(names)][1]
 
@@ -242,13 +242,13 @@ def names_in(code: CodeType) -> Iterator[str]:
             yield from names_in(constant)
 
 
-def _is_formula(x: Any, depth: int = 3) -> bool:
+def is_formula(x: Any, depth: int = 3) -> bool:
     """A function of one number, such as `sigmoid_slope`, which uses only NumPy and its like."""
     if not isinstance(x, FunctionType) or x.__code__.co_argcount != 1 or not depth:
         return False
     used = [x.__globals__[name] for name in names_in(x.__code__) if name in x.__globals__]
     return is_users_file(x.__code__.co_filename) and all(
-        y is np or isinstance(y, (int, float)) or _is_formula(y, depth - 1) for y in used
+        y is np or isinstance(y, (int, float)) or is_formula(y, depth - 1) for y in used
     )
 
 

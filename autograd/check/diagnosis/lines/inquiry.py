@@ -70,7 +70,14 @@ class _Step:
 
     @property
     def merit(self) -> float:
+        """Of two fixes, the likelier brings more into the true pass, and with a plainer edit."""
         return self.after.score - self.before.score - self.attempt.edit.cost / 3
+
+    @property
+    def gets_further(self) -> bool:
+        """Whether it may mend one of two slips, where the other still spoils the gradients."""
+        before, after = self.before, self.after
+        return after.adjoints_reached > before.adjoints_reached and after.score > before.score + 0.5
 
 
 class _Inquiry:
@@ -103,7 +110,7 @@ class _Inquiry:
         suspicion = self._suspicion(watch)
         search = Search(suspicion)
         best: list[_Step] = []
-        for share in 0.5, 1.0:
+        for share in 0.55, 1.0:
             watch.replica.start()
             steps = self._steps(search, self._part_way(until, share))[:1]
             if steps and steps[0].attempt.is_complete:
@@ -137,8 +144,8 @@ class _Inquiry:
                         dearest = min(dearest, search.cost + (1.5 if is_clean else 3.0))
                         until = min(until, self.clock.used + (0.4 if is_clean else 1.0))
         if not steps:
-            found = (self._step(suspicion, attempt) for attempt in hits[:8])
-            steps = [step for step in found if step.after.score > step.before.score + 0.5]
+            found = (self._step(suspicion, attempt) for attempt in hits[:6])
+            steps = [step for step in found if step.gets_further]
             suspicion.watch.replica.start()
         return sorted(
             steps, key=lambda x: (-x.attempt.is_complete, -len(x.attempt.mended), -x.merit)

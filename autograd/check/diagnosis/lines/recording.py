@@ -138,6 +138,10 @@ def shaken(value: Any) -> Any:
     """Another value of the same kind, to see what depends on this one."""
     if type(value) in (list, tuple):
         return type(value)(map(shaken, value))
+    if type(value) is int:
+        return value - 1 if value > 1 else value + 1
+    if isinstance(value, range):
+        return value[:-1]
     kind = "f" if isinstance(value, float) else getattr(getattr(value, "dtype", None), "kind", "")
     if kind == "f":
         steps = np.arange(np.size(value)).reshape(np.shape(value))

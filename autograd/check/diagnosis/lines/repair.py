@@ -19,8 +19,8 @@ from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.watch import Seen
 
-SOLVING_COST = 3.4
-COST_A_SECOND = 3.0
+SOLVING_COST = 3.0
+COST_A_SECOND = 1.5
 
 
 class Attempt(NamedTuple):
@@ -65,7 +65,13 @@ class _Place:
         return [Screen(self.suspicion, x, self.spot) for x in self.seen if not x.part.is_result]
 
     def edits(self, families: Iterable[Family]) -> list[LineEdit]:
-        nodes = [x for x in walk(self.site.node) if isinstance(x, (ast.expr, ast.stmt))]
+        forward = (x for x in self.site.parts if x in self.suspicion.in_loss and not x.is_result)
+        fixed = {node for part in forward for node in walk(part.node)}
+        nodes = [
+            x
+            for x in walk(self.site.node)
+            if isinstance(x, (ast.expr, ast.stmt)) and x not in fixed
+        ]
         if isinstance(loop := self.spot.parent(self.site.node), ast.For):
             nodes += [loop.target] if loop.iter is self.site.node else []
         return edits_of(self.spot, nodes, tuple(families))
@@ -89,8 +95,8 @@ class Search:
         self._places = [_Place(suspicion, seen, phrases) for seen in by_site.values()]
         for place in self._places:
             for least, families in FAMILIES.items():
-                self._add(place.doubt + least, place, self._offer, partial(place.edits, families))
-            self._add(place.doubt + SOLVING_COST, place, self._solve)
+                self._add(place.doubt + least, place, self._offer, families)
+            self._add(place.doubt + SOLVING_COST, place, self._plan_solving)
 
     def advance(self) -> Attempt | None:
         """Do the next job. A site grows dearer with the time spent on it, so none takes it all."""
@@ -117,13 +123,18 @@ class Search:
         ready: Job = partial(job, place, *args)
         heapq.heappush(place.jobs, (cost, next(self._tickets), ready))
 
-    def _solve(self, place: _Place) -> None:
+    def _plan_solving(self, place: _Place) -> None:
         for screen in place.screens:
-            cost = place.doubts[screen.seen] * 1.5 + SOLVING_COST
-            self._add(cost, place, self._offer, partial(place.solved, screen))
+            self._add(place.doubts[screen.seen] * 1.3 + SOLVING_COST, place, self._solve, screen)
 
-    def _offer(self, place: _Place, edits: Callable[[], Iterable[LineEdit]]) -> None:
-        for edit in edits():
+    def _solve(self, place: _Place, screen: Screen) -> None:
+        """These edits are known to fit the true pass, so their own cost counts for less."""
+        for edit in place.solved(screen):
+            cost = place.doubts[screen.seen] + SOLVING_COST + (edit.cost - SOLVING_COST) / 3
+            self._add(cost, place, self._screen, edit, screen)
+
+    def _offer(self, place: _Place, families: Iterable[Family]) -> None:
+        for edit in place.edits(families):
             screen = next((screen for screen in place.screens if screen.covers(edit)), None)
             if screen:
                 self._add(place.doubts[screen.seen] + edit.cost, place, self._screen, edit, screen)
@@ -135,7 +146,7 @@ class Search:
             return None
         outlook = screen.outlook(edit)
         if outlook is Outlook.HIT:
-            return self._run(place, edit, is_hit=place.doubts[screen.seen] < 1)
+            return self._run(place, edit, is_hit=screen.gives_adjoint(edit))
         self._add(place.doubts[screen.seen] + edit.cost + outlook.value, place, self._run, edit)
         return None
 

@@ -76,6 +76,12 @@ class Screen:
         is_telling = self.watch.truth.is_whole and self.seen.match is not Match.BLANK
         return Outlook.MISS if is_telling or self._has_raised else Outlook.UNKNOWN
 
+    def gives_adjoint(self, edit: LineEdit) -> bool:
+        """Only such a hit is worth building on: all sorts of products are contributions."""
+        new = _evaluated(self.spot.source.spliced(edit.splices, *self.span), self.seen.focus)
+        numbers = telling(numbers_in(self.outcome(new)))
+        return numbers is not None and (self._is_slope or self.watch.truth.adjoints.holds(numbers))
+
     def _is_known(self, text: str, key: bytes) -> bool:
         """Whether the line gave the same before, as it was written or under another edit."""
         keys: tuple[bytes, ...] = (key,)

@@ -108,6 +108,8 @@ def _computed(
     if isinstance(value, ast.Dict) and value.values and all(value.keys):
         for item in value.values:
             yield from _computed(source, item, None)
+    elif isinstance(value, ast.Call) and source[value.func] == "dict" and not value.args:
+        yield from ((keyword.value, "") for keyword in value.keywords)
     elif isinstance(value, (ast.Tuple, ast.List)) and value.elts:
         targets = getattr(target, "elts", ())
         for i, item in enumerate(value.elts):

@@ -86,25 +86,34 @@ class CodeSlip:
 
     def _lines(self) -> list[str]:
         file = PurePath(self.file).name
-        right = f" The last that is right is {self.last_right}." if self.last_right else ""
-        found = f"The first quantity that is not in the true backward pass is {self.first_wrong}."
         if self.line is None:
-            return [f"{file}: {found}{right}"]
+            return [f"{file}: {self._between()}"]
         place = f"{file}, line {self.line}:"
         head = f"{place}  {self.text.strip()}"
         if self.fix is None:
-            why = found + right if self.first_wrong else "Only this line feeds just what is wrong."
-            return [head, why, "No fix was found that could be verified."]
-        lines = "this line" if self.is_alone else "these lines"
-        right_now = f"all {len(self.mended)} gradients are right"
-        if self.still_wrong or len(self.mended) == 1:
-            verb = "gradients of {} are" if len(self.mended) > 1 else "gradient of {} is"
-            right_now = f"the {verb.format(listed(self.mended))} right"
-        return [
-            head,
-            f"{'should be:':{len(place)}}  {self.fix.strip()}",
-            " ".join([*map(str, self.changes), f"With {lines}, {right_now}."]),
-        ]
+            return [head, self._between(), "No fix was found that could be verified."]
+        sentences = dict.fromkeys([*map(str, self.changes), self._outcome()])
+        return [head, f"{'should be:':{len(place)}}  {self.fix.strip()}", " ".join(sentences)]
+
+    def _between(self) -> str:
+        first = f"The first quantity that is wrong is {self.first_wrong}."
+        if not self.last_right:
+            return first
+        if self.line:
+            return f"{first} The last that is right is {self.last_right}."
+        last = f"The last that the true backward pass has too is {self.last_right}"
+        return f"{first} {last}, though that line may stop a step short."
+
+    def _outcome(self) -> str:
+        if len(self.mended) == 1:
+            right = f"the gradient of {self.mended[0]} is"
+        elif self.still_wrong:
+            right = f"the gradients of {listed(self.mended)} are"
+        else:
+            right = (
+                "both" if len(self.mended) == 2 else f"all {len(self.mended)}"
+            ) + " gradients are"
+        return f"With {'this line' if self.is_alone else 'these lines'}, {right} right."
 
 
 def _shown(line: str) -> str:

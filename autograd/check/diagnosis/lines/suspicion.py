@@ -12,6 +12,7 @@ from autograd.check.diagnosis.lines.matching import GRADIENTS, WHOLE_GRADIENTS, 
 from autograd.check.diagnosis.lines.recording import Recorder, numbers_in, shaken
 from autograd.check.diagnosis.lines.replica import FAILURES
 from autograd.check.diagnosis.lines.sites import SitePart
+from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.task import Arrays
 from autograd.check.diagnosis.lines.watch import Seen, Sighting, Watch
 
@@ -27,6 +28,7 @@ _DOUBT_OF_A_SOURCE = {
     Match.FORWARD: 1.5,
     Match.NAMESAKE: 3.0,
 }
+_REARRANGING = {"reshape", "transpose", "swapaxes", "concatenate", "hstack", "repeat", "tile"}
 
 
 class Suspicion:
@@ -35,8 +37,8 @@ class Suspicion:
         self.feeds: dict[Seen, set[str]] = {}  # the gradients that change with it, where known
         self.leads_to: dict[Seen, list[tuple[Seen, Sighting]]] = defaultdict(list)
         with Recorder(watch.replica) as recorder:
-            in_loss = _parts_in_loss(recorder, watch.question.point, set(watch.run.visits))
-            self.backward = [seen for seen in watch.seen if seen.part not in in_loss]
+            self.in_loss = _parts_in_loss(recorder, watch.question.point, set(watch.run.visits))
+            self.backward = [seen for seen in watch.seen if seen.part not in self.in_loss]
             for seen in self.backward:
                 self._shake(recorder, seen)
             off = filter(self._is_suspect, self.backward)
@@ -101,9 +103,13 @@ class Suspicion:
     def _doubt_by_value(self, seen: Seen) -> float:
         if self.suspects and seen in (sources := self.sources(self.suspects[0])):
             nearer = [each for each in sources[: sources.index(seen)] if each.match in GRADIENTS]
-            return _DOUBT_OF_A_SOURCE[seen.match] + min(0.6, 0.1 * len(nearer))
+            # Numbers are matched in any order, so a match says little for a line that moves them.
+            doubt = min(_DOUBT_OF_A_SOURCE[seen.match], 0.8 if _rearranges(seen.part) else np.inf)
+            return doubt + min(0.9, 0.15 * len(nearer))
         if seen in self.suspects:
-            return min(2.0, 0.6 * self.suspects.index(seen))
+            # The first may be a false alarm, unless its name says what it should be.
+            is_sure = self.watch.truth.namesake(self.suspects[0].part.name)
+            return min(2.5, (1.5 if is_sure else 0.7) * self.suspects.index(seen))
         if all(sighting.match is Match.NAMESAKE for sighting in seen.sightings):
             return 3.0
         if seen.match is Match.SCALED and not self.suspects:
@@ -111,6 +117,10 @@ class Suspicion:
             return min(1.0, 0.3 * scaled.index(seen))
         is_elsewhere = bool(self.suspects and self.feeds.get(seen))
         return (1.5 if seen.match is Match.FORWARD else 1.0) + is_elsewhere
+
+
+def _rearranges(part: SitePart) -> bool:
+    return any(getattr(node, "attr", "") in _REARRANGING for node in walk(part.node))
 
 
 def _parts_in_loss(recorder: Recorder, point: Arrays, among: set[SitePart]) -> set[SitePart]:
@@ -136,6 +146,8 @@ def _parts_in_loss(recorder: Recorder, point: Arrays, among: set[SitePart]) -> s
 def _is_same(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.dtype.kind in "bi":
         return np.array_equal(a, b)
+    if type(a) in (int, range):
+        return type(b) is type(a) and a == b
     a, b = numbers_in(a), numbers_in(b)
     if a is None or b is None:
         return a is b

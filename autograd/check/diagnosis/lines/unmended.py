@@ -63,6 +63,8 @@ def _is_known_right(suspicion: Suspicion, seen: Seen) -> bool:
         is_masked = isinstance(value, np.ndarray) and not value.all()
         if seen.match is Match.FORWARD or not is_masked:
             return True
+    if isinstance(seen.focus.value, (int, range)):  # repair tries all counts near it
+        return True
     if suspicion.feeds.get(seen, set()) & suspicion.watch.right:
         return True
     later = (x for _, x in suspicion.leads_to[seen] if _differs(x.visit.value, seen.focus.value))

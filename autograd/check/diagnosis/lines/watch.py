@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autograd.check.diagnosis.lines.matching import Match, Matcher, late_factors
+from autograd.check.diagnosis.lines.matching import WHOLE_GRADIENTS, Match, Matcher, late_factors
 from autograd.check.diagnosis.lines.recording import Recorder, Recording, Visit, numbers_in
 from autograd.check.diagnosis.lines.replica import Replica
 from autograd.check.diagnosis.lines.sites import SitePart
@@ -88,6 +88,13 @@ class Watch:
         """The size of every number that the code was seen to have."""
         found = map(numbers_in, [*self.question.point.values(), *self._values])
         return Pool(np.abs(np.concatenate([[0.0], *(x for x in found if x is not None)])))
+
+    @cached_property
+    def adjoints_reached(self) -> int:
+        """How many different numbers of the code's are whole gradients of something in f."""
+        sightings = (x for seen in self.seen for x in seen.sightings if x.match in WHOLE_GRADIENTS)
+        found = (telling(numbers_in(x.visit.value)) for x in sightings)
+        return len({np.float32(x) for numbers in found if numbers is not None for x in numbers})
 
     @cached_property
     def score(self) -> float:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.diagnosis.lines.copies import is_formula
 from autograd.check.diagnosis.lines.edits.pieces import (
     ATOM,
     COMPARISON,
@@ -40,6 +41,7 @@ SLOPES = (
     ("{0} ** 2", POWER, 1.0),
     ("{np}.tanh({0})", ATOM, 1.0),
     ("{np}.exp({0})", ATOM, 1.2),
+    ("1 / (1 + {np}.exp(-{0}))", PRODUCT, 1.3),
     ("{np}.cos({0})", ATOM, 1.5),
 )
 _PURE = re.compile(r"(np|numpy|math)\.(?!random|save|add\.at|put|copyto|fill)[\w.]+|len|float")
@@ -87,9 +89,17 @@ class Phrases:
         self.constants: dict[Any, str] = {}
         self.factors: set[Any] = set()  # the constants that multiply or divide
         self.reads: Counter[str] = Counter()
+        self._formulas = {
+            x.original.__name__ for x in replica.definitions if is_formula(x.original)
+        }
         for site in replica.sites:
             for node in walk(site.node):
                 self._note(site, node)
+
+    def is_applied(self, piece: Piece) -> bool:
+        """Whether it is an activation's output that has no name, as `sigmoid(x @ w)` is."""
+        function = piece.text.partition("(")[0]
+        return function in self._formulas or function.endswith(".tanh")
 
     def _note(self, site: Site, node: ast.AST) -> None:
         source = site.source
@@ -108,7 +118,9 @@ class Phrases:
             self.reads[source[node]] += 1
         calls = (each.func for each in walk(node) if isinstance(each, ast.Call))
         is_pure = all(
-            _PURE.fullmatch(source[call]) or getattr(call, "attr", "") in _PURE_METHODS
+            _PURE.fullmatch(source[call])
+            or getattr(call, "attr", "") in _PURE_METHODS
+            or source[call] in self._formulas
             for call in calls
         )
         if is_pure and len(text := source[node]) <= 70 and "\n" not in text and "out=" not in text:
@@ -162,12 +174,15 @@ class Lexicon:
         return self.valued(piece for piece in self.phrases.expressions.values() if piece.cost > 0.2)
 
     @cached_property
-    def arrays(self) -> list[Piece]:
-        """With the items that a loop reaches in a list, as in `hs[t]`."""
+    def _items(self) -> list[Piece]:
+        """What a loop reaches in a list or a vector, as in `hs[t]`."""
         indices = [i for i in self.phrases.indices if is_whole(evaluate(i, self.scope))]
-        lists = [piece for piece in self.variables if isinstance(piece.value, (list, dict))]
-        items = self.valued(Piece(f"{x.text}[{i}]", cost=0.6) for x in lists for i in indices[:8])
-        found = {piece.text: piece for piece in (*items, *self.variables) if is_array(piece.value)}
+        rows = (x for x in self.variables if _is_row(x.value))
+        return self.valued(Piece(f"{x.text}[{i}]", cost=0.6) for x in rows for i in indices[:8])
+
+    @cached_property
+    def arrays(self) -> list[Piece]:
+        found = {x.text: x for x in (*self._items, *self.variables) if is_array(x.value)}
         return sorted(found.values(), key=lambda piece: piece.cost)
 
     @cached_property
@@ -182,7 +197,9 @@ class Lexicon:
 
     @cached_property
     def floats(self) -> list[Piece]:
-        return [x for x in self.variables if is_number(x.value) and not is_whole(x.value)]
+        looped = (x for x in self._items if not x.text[-2].isdigit())
+        found = {x.text: x for x in (*looped, *self.variables)}.values()
+        return [x for x in found if is_number(x.value) and not is_whole(x.value)]
 
     @cached_property
     def wholes(self) -> list[Piece]:
@@ -231,6 +248,7 @@ class Lexicon:
     def slopes(self) -> list[Piece]:
         floats = [piece for piece in self.arrays if piece.value.dtype.kind == "f"]
         floats += self.floats
+        floats += (x for x in self.compounds if x.binding == ATOM and self.phrases.is_applied(x))
         found = self.valued(slope for piece in floats for slope in self.slopes_of(piece))
         return [x for x in found if not is_array(x.value) or np.any(x.value != x.value.flat[0])]
 
@@ -243,6 +261,10 @@ class Lexicon:
             or isinstance(piece.value, (bool, np.bool_))
             or (is_number(piece.value) and not is_whole(piece.value))
         ]
+
+
+def _is_row(x: Any) -> bool:
+    return isinstance(x, (list, dict)) or (is_array(x) and x.ndim == 1)
 
 
 def _distinct(pieces: Iterable[Piece]) -> list[Piece]:
