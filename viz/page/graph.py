@@ -1,6 +1,5 @@
 """A trace as the page's data: the names, formulas and sentences that go round its numbers."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from autograd import Trace, Value, ops
 from autograd.tracing.records import Record, definition, rules
 from autograd.tracing.steps import SATURATED, Edge, Step, obstacle
+from autograd.tracing.tape.flat import number_as_json
 from autograd.underflow import SMALLEST, value_underflowed
 from autograd.wording.explanations import Remark
 from autograd.wording.notation import PRODUCT, UNICODE
@@ -31,7 +31,7 @@ def nodes(trace: Trace) -> list[Json]:
             "name": record.name,
             "shown": record.shown,
             "target": UNICODE.derivative(root, record.symbol),
-            "recorded": as_number(record.data),
+            "recorded": number_as_json(record.data),
         }
         | (_inner(trace, steps[node]) if node in steps else {})
         for node, record in trace.records.items()
@@ -43,7 +43,11 @@ def _inner(trace: Trace, step: Step) -> Json:
     ordinary = replace(record, operands=(2.0,) * len(record.operands))
     slopes = [UNICODE.write(rule, PRODUCT) for rule in rules(record, trace.records)]
     edges = [
-        {"operand": edge.operand, "slope": slopes[edge.operand], "recorded": as_number(edge.local)}
+        {
+            "operand": edge.operand,
+            "slope": slopes[edge.operand],
+            "recorded": number_as_json(edge.local),
+        }
         | _remark(_possible_on_edge(ordinary, edge))
         for edge in step.edges
     ]
@@ -65,10 +69,3 @@ def _possible_on_node(record: Record) -> Remark | None:
 
 def _remark(remark: Remark | None) -> Json:
     return {"remark": remark.name} if remark else {}
-
-
-def as_number(x: float) -> float | str:
-    """JSON has no inf or nan, so they go as JavaScript spells them."""
-    if math.isfinite(x):
-        return x
-    return "NaN" if math.isnan(x) else "Infinity" if x > 0 else "-Infinity"

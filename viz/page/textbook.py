@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograd.algebra.terms import Symbol, Term, Verbatim, parts
+from autograd.tracing.tape.flat import number_as_json
 from autograd.tracing.textbook.book import Book, Factor, QuantityStep
 from autograd.tracing.textbook.explain import (
     Row,
@@ -16,7 +17,7 @@ from autograd.tracing.textbook.explain import (
 )
 from autograd.tracing.textbook.quantities import Quantity
 from autograd.wording.notation import UNICODE, kept
-from viz.page.graph import Index, Json, as_number
+from viz.page.graph import Index, Json
 
 _MARK = "\0"  # no user's text holds it: control characters are made visible
 
@@ -40,7 +41,9 @@ def _quantity(book: Book, quantity: Quantity, index: Index) -> Json:
         "width": columns,
         "down": kept(rows),
         "across": kept(columns),
-        "entries": [index.get(node, {"value": as_number(node.data)}) for node in quantity.entries],
+        "entries": [
+            index.get(node, {"value": number_as_json(node.data)}) for node in quantity.entries
+        ],
     }
 
 

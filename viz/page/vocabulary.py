@@ -3,17 +3,17 @@
 from autograd.formula.functions import ALIASES, OF_NUMBERS
 from autograd.formula.operations import entrywise
 from autograd.formula.vocabulary import CONSTANTS
-from autograd.tracing.tape.flat import rule_as_json
+from autograd.tracing.tape.flat import recipe_as_json
 from viz.page.graph import Json
 
 
 def vocabulary() -> Json:
-    """Each function comes with its rule, so that σ'(1) has a value too."""
+    """Each function comes with its recipe, so that σ'(1) has a value too."""
     arities = {name: entrywise(op).arity for name, op in OF_NUMBERS.items()}
     return {
         "constants": CONSTANTS,
         "functions": {
-            name: rule_as_json(OF_NUMBERS[name], arity) | {"arity": arity}
+            name: recipe_as_json(OF_NUMBERS[name], arity) | {"arity": arity}
             for name, arity in arities.items()
         },
         "aliases": {alias: name for alias, name in ALIASES.items() if name in OF_NUMBERS},

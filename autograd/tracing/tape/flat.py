@@ -7,7 +7,7 @@ from typing import Any
 from autograd.handwritten import HandWritten
 from autograd.op import Op
 from autograd.sweep import forward_order
-from autograd.tracing.tape.rules import Line, Rule, rule_of
+from autograd.tracing.tape.recipes import Instruction, Recipe, recipe_of
 from autograd.value import Value, floats_of, inputs_of, op_of
 
 
@@ -24,18 +24,16 @@ class Tape:
     def as_json(self) -> dict[str, Any]:
         """The tape for a page, which can replay it if `obstacle(..., in_page=True)` finds nothing.
 
-        `nodes` has a number for a leaf, and `[rule, input, ...]` for any other node. Each of the
-        `rules` has the name of its `op`, whether that is a `gate`, and the `lines` and `partials`
-        of a `Rule`; `textbook` has the same two for the form that is shown, if that differs. A line
-        is a number or `[op, slot, ...]`. A number that JSON lacks is text, such as "NaN".
-        A rule that is written in Python has None as its `op`, and no lines.
+        `nodes` has a number for a leaf, and `[recipe, input, ...]` for any other node.
         """
         kinds: dict[tuple[Op | HandWritten, int], int] = {}
         nodes = [
-            [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs] if op else _number(data)
+            [kinds.setdefault((op, len(inputs)), len(kinds)), *inputs]
+            if op
+            else number_as_json(data)
             for data, op, inputs in zip(self.data, self.ops, self.inputs)
         ]
-        return {"nodes": nodes, "rules": [rule_as_json(op, arity) for op, arity in kinds]}
+        return {"nodes": nodes, "recipes": [recipe_as_json(op, arity) for op, arity in kinds]}
 
 
 def tape_of(root: Value) -> Tape:
@@ -61,24 +59,37 @@ def tape_of(root: Value) -> Tape:
     return tape
 
 
-def rule_as_json(op: Op | HandWritten, arity: int) -> dict[str, Any]:
+def recipe_as_json(op: Op | HandWritten, arity: int) -> dict[str, Any]:
+    """The name of the `op`, whether it is a `gate`, and its `instructions` and `partials`.
+
+    `textbook` has the last two for the form that is shown, if that differs. An instruction is a
+    number or `[op, slot, ...]`. An op that is written in Python has None as its name, and no more.
+    """
     if isinstance(op, HandWritten) or not op.is_built_in:
         return {"op": None, "gate": op.gate}
-    entry = {"op": op.name, "gate": op.gate, **_rule(rule_of(op, arity))}
+    entry = {"op": op.name, "gate": op.gate, **_recipe(recipe_of(op, arity))}
     if op.textbook:
-        entry["textbook"] = _rule(rule_of(op, arity, textbook=True))
+        entry["textbook"] = _recipe(recipe_of(op, arity, textbook=True))
     return entry
 
 
-def _rule(rule: Rule) -> dict[str, Any]:
-    return {"lines": list(map(_line, rule.lines)), "partials": list(rule.partials)}
+def _recipe(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "instructions": list(map(_instruction, recipe.instructions)),
+        "partials": list(recipe.partials),
+    }
 
 
-def _line(line: Line) -> Any:
-    return [line[0].name, *line[1]] if isinstance(line, tuple) else _number(line)
+def _instruction(instruction: Instruction) -> Any:
+    return (
+        [instruction[0].name, *instruction[1]]
+        if isinstance(instruction, tuple)
+        else number_as_json(instruction)
+    )
 
 
-def _number(x: float) -> float | str:
+def number_as_json(x: float) -> float | str:
+    """JSON has no inf or nan, so they go as JavaScript spells them."""
     if math.isfinite(x):
         return x
     return "NaN" if math.isnan(x) else "Infinity" if x > 0 else "-Infinity"

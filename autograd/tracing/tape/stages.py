@@ -12,7 +12,7 @@ import numpy as np
 from autograd.op import Op
 from autograd.tracing.tape.flat import Tape
 from autograd.tracing.tape.forms import Floats, apply, has_form
-from autograd.tracing.tape.rules import rule_of
+from autograd.tracing.tape.recipes import recipe_of
 
 
 class Together:
@@ -22,11 +22,11 @@ class Together:
         self.op: Op = tape.ops[nodes[0]]
         self.nodes = np.array(nodes)
         inputs = np.array([tape.inputs[i] for i in nodes]).T  # (operands, nodes)
-        self.given = np.vstack([self.nodes, inputs]).copy(order="C")  # the rule's first slots
+        self.given = np.vstack([self.nodes, inputs]).copy(order="C")  # the recipe's first slots
         wanted = [k for k, row in enumerate(inputs.tolist()) if any(varies[i] for i in row)]
-        self.rule = rule_of(self.op, len(inputs)).only(wanted)
+        self.recipe = recipe_of(self.op, len(inputs)).only(wanted)
         self.targets = inputs[wanted].ravel()
-        self.slots = np.empty((len(self.given) + len(self.rule.lines), len(nodes)))
+        self.slots = np.empty((len(self.given) + len(self.recipe.instructions), len(nodes)))
 
     def forward(self, values: Floats) -> None:
         operands = self.slots[1 : len(self.given)]
@@ -35,11 +35,13 @@ class Together:
 
     def backward(self, values: Floats, adjoints: Floats) -> None:
         slots = self.slots
-        for slot, line in enumerate(self.rule.lines, len(self.given)):
+        for slot, instruction in enumerate(self.recipe.instructions, len(self.given)):
             slots[slot] = (
-                apply(line[0], [slots[k] for k in line[1]]) if isinstance(line, tuple) else line
+                apply(instruction[0], [slots[k] for k in instruction[1]])
+                if isinstance(instruction, tuple)
+                else instruction
             )
-        locals_ = slots.take(self.rule.partials, axis=0)
+        locals_ = slots.take(self.recipe.partials, axis=0)
         contributions = locals_ * adjoints[self.nodes]
         if self.op.gate:
             contributions[self.op.stops(locals_)] = 0
@@ -101,6 +103,6 @@ def stages_of(tape: Tape, nodes: list[int], varies: Sequence[bool]) -> list[Stag
 
 def _numpy_pays(op: Op, arity: int, count: int) -> bool:
     """Compare rough times in microseconds: NumPy's go by its calls, and Python's by the nodes."""
-    few = min(arity, 4)  # a rule for thousands of operands is slow to write, and only longer
-    calls = sum(isinstance(line, tuple) for line in rule_of(op, few).lines) * arity / few
+    few = min(arity, 4)  # a recipe for thousands of operands is slow to write, and only longer
+    calls = sum(isinstance(x, tuple) for x in recipe_of(op, few).instructions) * arity / few
     return 10 + 4 * calls < count * (0.7 + 0.2 * arity + 0.4 * calls)

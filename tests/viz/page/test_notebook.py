@@ -48,16 +48,16 @@ def test_it_says_why_it_is_missing_and_is_live_once_the_cell_is_run(browser, jup
 
     page = browser.new_page(viewport={"width": 1280, "height": 1000})
     page.set_default_timeout(90_000)
+    page.add_locator_handler(page.locator(".jp-Dialog-button"), lambda button: button.click())
     page.goto(jupyter("from_someone_else.ipynb"))
     page.get_by_text("only if it is trusted").wait_for()
 
     frame, deadline = page.locator(".jp-OutputArea iframe"), time.monotonic() + 90
-    while not frame.count():  # Jupyter ignores the keys until its kernel is connected
+    while not frame.count():  # until its kernel is up, Jupyter ignores the keys or shows a dialog
         assert time.monotonic() < deadline
         if page.inner_text(".jp-InputPrompt") == "[ ]:":
             page.locator(".cm-content").press("Control+Enter")
         page.wait_for_timeout(500)
-    page.set_default_timeout(20_000)
     stepper = frame.content_frame
     stepper.get_by_label("x[2]").fill("5")
     stepper.locator("#next").click()

@@ -70,6 +70,15 @@ def test_a_zero_gradient_gets_the_cause_that_why_gives(text, visit, formula):
     expect(page.locator("#origin .note")).to_have_text(f"It is zero: {why(root, 'w').cause}.")
 
 
+def test_a_total_so_far_does_not_look_finished(visit, formula):
+    page = visit(formula("v = x^2; L = 3*x + v", "x=1"), "#step=2")
+    expect(page.locator("#graph .so-far")).to_have_text(re.compile(r"grad [23]\+…"))
+    expect(page.get_by_text("the total so far")).to_be_visible()
+    page.keyboard.press("End")
+    assert "grad 5" in page.locator("#graph text").all_text_contents()
+    expect(page.get_by_text("the total so far")).to_be_hidden()
+
+
 def test_the_colours_are_those_of_the_drawing(visit, network):
     page = visit(network, "#step=99")
     fills = page.evaluate(

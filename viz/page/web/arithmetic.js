@@ -7,10 +7,10 @@ import { partialsOf } from "./replay.js";
 const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\p{L}\w*|\S/gu;
 const { constants, functions, aliases } = data.vocabulary;
 
-function apply(rule, isPrimed, operands) {
-  if (operands.length !== rule.arity || (isPrimed && rule.arity > 1)) return NaN;
-  const out = forward(rule.op, operands);
-  return isPrimed ? partialsOf(rule, out, operands)[0] : out;
+function apply(recipe, isPrimed, operands) {
+  if (operands.length !== recipe.arity || (isPrimed && recipe.arity > 1)) return NaN;
+  const out = forward(recipe.op, operands);
+  return isPrimed ? partialsOf(recipe, out, operands)[0] : out;
 }
 
 // Whatever does not fit gives NaN.
@@ -50,8 +50,8 @@ export function evaluate(text) {
       return more.length ? NaN : x;
     }
     const token = tokens.shift();
-    const rule = functions[aliases[token] ?? token];
-    return rule ? apply(rule, take("'"), bracketed()) : Number(constants[token] ?? token);
+    const recipe = functions[aliases[token] ?? token];
+    return recipe ? apply(recipe, take("'"), bracketed()) : Number(constants[token] ?? token);
   }
 
   function bracketed() {

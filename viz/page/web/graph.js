@@ -8,12 +8,12 @@ export const root = nodes.at(-1);
 
 nodes.forEach((node, id) => {
   const onTape = data.tape.nodes[id];
-  const [rule, ...operands] = Array.isArray(onTape) ? onTape : [];
+  const [recipe, ...operands] = Array.isArray(onTape) ? onTape : [];
   Object.assign(node, {
     id,
     recorded: Number(node.recorded),
     meaning: data.meanings[id],
-    rule: data.tape.rules[rule],
+    recipe: data.tape.recipes[recipe],
     operands: operands.map((operand) => nodes[operand]),
     arrivals: [], // the edges that bring it a gradient, in the order in which they do
   });

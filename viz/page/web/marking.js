@@ -21,7 +21,7 @@ export function verdictOn(answer, question) {
 }
 
 // A rule may be used as the textbook has it, such as 1 - a², or in its more exact form.
-const FORMS = [(rule) => rule.textbook ?? rule, (rule) => rule];
+const FORMS = [(recipe) => recipe.textbook ?? recipe, (recipe) => recipe];
 
 // The step again, as someone would work it who has only the four digits that the page shows.
 function workedAsShown({ step, edges }, form) {
@@ -29,12 +29,12 @@ function workedAsShown({ step, edges }, form) {
   const [heads, worked] = [new Set(step.heads), new Map()];
   const shown = (node) => worked.get(node) ?? asShown(values[node.id]);
   for (const node of step.nodes.toReversed()) {
-    if (!heads.has(node) && node.rule.op) worked.set(node, forward(node.rule.op, node.operands.map(shown)));
+    if (!heads.has(node) && node.recipe.op) worked.set(node, forward(node.recipe.op, node.operands.map(shown)));
   }
   const adjoints = new Map(step.heads.map((node) => [node, asShown(grads[node.id])]));
   let sum = 0;
   for (const node of step.nodes) {
-    const partials = node.rule.op && partialsOf(form(node.rule), shown(node), node.operands.map(shown));
+    const partials = node.recipe.op && partialsOf(form(node.recipe), shown(node), node.operands.map(shown));
     for (const edge of node.edges) {
       const contribution = (adjoints.get(node) ?? 0) * (partials?.[edge.operand] ?? locals[edge.id]);
       if (edges.includes(edge)) sum += contribution;

@@ -24,8 +24,8 @@ function note(remark, x = 0, op = "") {
 function obstacle({ id, node, operand, remark }, { values, locals }) {
   if (!remark) return null;
   const operands = operandsOf(node, values);
-  const holds = (HOLDS[remark] ?? isShut)(locals[id], operands, node.rule.op);
-  return holds ? note(remark, operands[operand], node.rule.op) : null;
+  const holds = (HOLDS[remark] ?? isShut)(locals[id], operands, node.recipe.op);
+  return holds ? note(remark, operands[operand], node.recipe.op) : null;
 }
 
 function notesOnNodes(group, numbers) {

@@ -51,8 +51,12 @@ function fillOf(node, scale) {
   return fill(typeof gradient === "number" ? gradient : 0, scale);
 }
 
+const isUnfinished = (node) => typeof gradientOf(node) === "number" && !node.arrivals.every(isPassed);
+
 function paintLine({ text, shows, node, cell, ground }, shape, scale) {
-  shape.textContent = text + SHOWS[shows](nodes[node]);
+  const isSoFar = shows === "grad" && isUnfinished(nodes[node]);
+  shape.textContent = text + SHOWS[shows](nodes[node]) + (isSoFar && !cell ? "+…" : "");
+  shape.classList.toggle("so-far", isSoFar);
   shape.classList.toggle("picked", state.picked.includes(nodes[node]));
   if (!cell) return;
   const ems = 0.56 * shape.textContent.length - 0.25 * (shape.textContent.split(/[-.]/).length - 1);
@@ -105,6 +109,7 @@ export function paint() {
   for (const box of scene.boxes) paintBox(box, ofGradients);
   const isLit = scene.links.map((link) => paintLink(link, ofWeights, lit));
   scene.svg.classList.toggle("focused", isLit.includes(true));
+  $("so-far").hidden = !scene.svg.querySelector(".so-far");
 
   if (view !== followed.view || position !== followed.position) follow();
   followed = { view, position };

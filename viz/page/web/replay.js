@@ -8,11 +8,12 @@ const ROUNDING = 1e-14; // of a sum, against the sizes of its terms
 
 export class NoValue extends Error {}
 
-// Slot 0 holds the node's value, and its operands come next. Each line fills one more slot.
-export function partialsOf({ lines, partials }, out, operands) {
+// Slot 0 holds the node's value, and its operands come next. Each instruction fills one more slot.
+export function partialsOf({ instructions, partials }, out, operands) {
   const slots = [out, ...operands];
-  for (const line of lines) {
-    slots.push(Array.isArray(line) ? forward(line[0], line.slice(1).map((slot) => slots[slot])) : Number(line));
+  for (const instruction of instructions) {
+    const [op, ...given] = Array.isArray(instruction) ? instruction : [];
+    slots.push(op ? forward(op, given.map((slot) => slots[slot])) : Number(instruction));
   }
   return partials.map((slot) => slots[slot]);
 }
@@ -23,12 +24,12 @@ export function replay(edits) {
   const locals = edges.map((edge) => edge.recorded);
   const inner = edits.size ? backwardOrder.toReversed() : [];
   do {
-    for (const node of inner) values[node.id] = forward(node.rule.op, operandsOf(node, values));
+    for (const node of inner) values[node.id] = forward(node.recipe.op, operandsOf(node, values));
   } while (edits.size && renewShifts(values));
   for (const node of inner) {
     const [out, operands] = [values[node.id], operandsOf(node, values)];
     if (!Number.isFinite(out) && !Object.is(out, node.recorded)) throw noValue(node, out, operands);
-    const partials = partialsOf(node.rule, out, operands);
+    const partials = partialsOf(node.recipe, out, operands);
     for (const edge of node.edges) locals[edge.id] = partials[edge.operand];
   }
   return { values, locals, ...sweep(locals) };
@@ -57,7 +58,7 @@ function sweep(locals) {
   const [contributions, totals] = [edges.map(() => 0), []];
   [grads[root.id], sizes[root.id], reached[root.id]] = [1, 1, true];
   for (const { id, node, input } of edges) {
-    if (reached[node.id] && !(node.rule.gate && locals[id] === 0)) {
+    if (reached[node.id] && !(node.recipe.gate && locals[id] === 0)) {
       contributions[id] = grads[node.id] * locals[id];
       grads[input.id] += contributions[id];
       sizes[input.id] += sizes[node.id] * Math.abs(locals[id]);

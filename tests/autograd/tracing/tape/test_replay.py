@@ -88,15 +88,19 @@ def test_the_json_gives_each_local_derivative_from_forward_functions_alone(op):
     recorded = trace(op(*map(Value, operands)))
     tape = json.loads(json.dumps(tape_of(recorded.root).as_json()))
     assert tape["nodes"] == [*operands, [0, *range(len(operands))]]
-    (entry,) = tape["rules"]
+    (entry,) = tape["recipes"]
     assert (entry["gate"], "textbook" in entry) == (op.gate, op.textbook is not None)
-    for rule in entry, entry.get("textbook", entry):
+    for recipe in entry, entry.get("textbook", entry):
         slots = [forward[entry["op"]](*operands), *operands]
-        for line in rule["lines"]:
-            is_call = isinstance(line, list)
-            slots.append(forward[line[0]](*(slots[k] for k in line[1:])) if is_call else line)
+        for instruction in recipe["instructions"]:
+            is_call = isinstance(instruction, list)
+            slots.append(
+                forward[instruction[0]](*(slots[k] for k in instruction[1:]))
+                if is_call
+                else instruction
+            )
         expected = [edge.local for edge in recorded.steps[0].edges]
-        assert [slots[k] for k in rule["partials"]] == pytest.approx(expected, rel=1e-13)
+        assert [slots[k] for k in recipe["partials"]] == pytest.approx(expected, rel=1e-13)
 
 
 def test_the_tape_numbers_nodes_as_a_trace_lists_them(network):
@@ -112,4 +116,4 @@ def test_numbers_that_json_lacks_are_written_as_text():
 def test_an_op_that_is_written_in_python_has_no_rule_in_the_json():
     twice = Op("exp", lambda x: 2 * x, lambda out, x: (2,))
     root = Value(4, [twice(Value(1))], "square")
-    assert tape_of(root).as_json()["rules"] == [{"op": None, "gate": False}] * 2
+    assert tape_of(root).as_json()["recipes"] == [{"op": None, "gate": False}] * 2
