@@ -32,6 +32,12 @@ class MatrixOp(Enum):
     SOFTMAX = "softmax"
     LOGSUMEXP = "logsumexp"
     ENTRY = "[]"
+    JOIN = "join"
+    # Only NumPy code has these.
+    PICK = "pick"
+    RESHAPE = "reshape"
+    MAX = "max"
+    MIN = "min"
 
 
 class Term:
@@ -142,7 +148,7 @@ class Call(Term):
     operands: tuple[Term, ...]
     shape: Shape = SCALAR
     axis: int | None = None
-    index: tuple[int, ...] = ()  # of an entry, from 0
+    index: tuple[Any, ...] = ()  # an entry's row and column, or those that are picked; from 0
     _hash: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -224,9 +230,21 @@ def partial_terms(
     """
     given = [x.number if fold and isinstance(x, Number) else x for x in operands]
     try:
-        return [as_term(x) for x in (op.textbook or op.partials)(out, *given)]
+        found = [as_term(x) for x in (op.textbook or op.partials)(out, *given)]
+        return found if op.is_built_in or not _asks_if_equal(op, len(operands)) else None
     except (ArithmeticError, AttributeError, TypeError, ValueError):
         return None
+
+
+def _asks_if_equal(op: Op, arity: int) -> bool:
+    """`a < b` raises on terms, but `out == a` has an answer, which is not the numbers' answer.
+
+    A rule that asks it comes out differently when all of its arguments have one name.
+    """
+    rule, same = op.textbook or op.partials, Symbol("x")
+    apart = rule(*[Symbol(f"x{i}") for i in range(arity + 1)])
+    merged = [substituted(as_term(x), lambda t: same if type(t) is Symbol else None) for x in apart]
+    return merged != [as_term(x) for x in rule(*[same] * (arity + 1))]
 
 
 def substituted(term: Term, replacement: Callable[[Term], Term | None]) -> Term:

@@ -7,8 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from autograd import ops
+from autograd.algebra.blocks import listed
 from autograd.algebra.products import Product, as_product
-from autograd.algebra.sums import added, multiplied
+from autograd.algebra.sums import added, multiplied, summands
 from autograd.algebra.terms import (
     SCALAR,
     Call,
@@ -19,6 +20,8 @@ from autograd.algebra.terms import (
     along,
     as_term,
     broadcast,
+    entry,
+    entrywise,
     is_identity,
 )
 from autograd.op import Op
@@ -44,6 +47,8 @@ def tidy(term: Term) -> Term:
             return _transpose(x)
         case MatrixOp.SUM, (x,):
             return _sum_along(x, call.axis)
+        case MatrixOp.ENTRY, (x,):
+            return _entry(x, *call.index)
     return call
 
 
@@ -51,6 +56,48 @@ def total(terms: list[Term]) -> Term:
     """The sum of terms that are tidy already."""
     shape = broadcast(x.shape for x in terms)
     return terms[0] if len(terms) == 1 else added(map(as_product, terms), shape)
+
+
+def by_entries(term: Term) -> Term:
+    """[a, b] for a·[1, 0] + b·[0, 1], which is how the gradients of single entries add up."""
+    cells: dict[tuple[int, ...], list[Product]] = {}
+    for summand in summands(term):
+        scalars, rest = summand.split(lambda x: x.shape == SCALAR)
+        unit = rest.term
+        if not isinstance(unit, Literal) or np.count_nonzero(unit.rows) != 1:
+            return term
+        ((i, j),) = np.argwhere(unit.rows).tolist()
+        cells.setdefault((i, j), []).append(scalars * as_product(Number(unit.rows[i][j])))
+    if len(cells) < 2 or any(p.shape != term.shape for p in summands(term)):
+        return term
+    rows, columns = map(range, term.shape)
+    return listed([[added(cells.get((i, j), []), SCALAR) for j in columns] for i in rows])
+
+
+def _entry(term: Term, row: int, column: int) -> Term:
+    if term.shape == SCALAR:
+        return term
+    scalars, bare = _scalars_apart(term)
+    found = entry(bare, row, column)
+    match bare:
+        case Number(x):
+            found = Number(x)
+        case Literal(rows):
+            found = Number(rows[row][column])
+        case Call(MatrixOp.JOIN, blocks, axis=int(axis)):
+            index = [row, column]
+            for block in blocks:
+                if 0 <= index[axis] < block.shape[axis]:
+                    found = _entry(block, *index)
+                index[axis] -= block.shape[axis]
+        case Call(MatrixOp.PICK, (x,), index=(rows, columns)):
+            found = _entry(x, rows[row], columns[column])
+        case Call(MatrixOp.TRANSPOSE, (x,)):
+            found = _entry(x, column, row)
+        case Call(Op() as op, operands):  # an operand that was repeated has one row or column
+            each = [_entry(x, row % x.shape[0], column % x.shape[1]) for x in operands]
+            found = min(found, tidy(entrywise(op, each)), key=lambda x: x.size)
+    return multiplied(scalars * as_product(found))
 
 
 def _scalars_apart(term: Term) -> tuple[Product, Term]:

@@ -22,8 +22,10 @@ def array(data: Any, label: str = "") -> Array:
     given = objects(data)
     entries = each(_as_input, given)
     origin = Origin(None, (), entries.shape, tuple(entries.flat))
-    for entry, source in zip(entries.flat, given.flat):
-        if not holds_values(source):
+    if holds_values(given):  # then it is only a list of nodes, and no input of its own
+        origin.options = {"listed": True}
+    else:
+        for entry in origin.entries:
             entry.place = origin
     if label:
         name_array(origin, label)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from autograd import ops
+from autograd.algebra.blocks import cut_like, put_back
 from autograd.algebra.terms import (
     Call,
     MatrixOp,
@@ -23,7 +25,7 @@ from autograd.algebra.terms import (
     softmax,
     turned,
 )
-from autograd.algebra.tidy import tidy, total
+from autograd.algebra.tidy import by_entries, tidy, total
 from autograd.op import Op
 
 # Each rule takes g, the result, the call that made it (for its axis or index), and the operands.
@@ -38,6 +40,11 @@ RULES: dict[MatrixOp, Callable[..., Sequence[Term]]] = {
     MatrixOp.SOFTMAX: lambda g, out, call, x: (out * (g - _sum(g * out, call.axis)),),
     MatrixOp.LOGSUMEXP: lambda g, out, call, x: (g * softmax(x, _softmax_axis(call)),),
     MatrixOp.ENTRY: lambda g, out, call, x: (g * _unit(x.shape, call.index),),
+    MatrixOp.JOIN: lambda g, out, call, *blocks: list(cut_like(call, g)),
+    MatrixOp.PICK: lambda g, out, call, x: (put_back(g, x.shape, *call.index),),
+    MatrixOp.RESHAPE: lambda g, out, call, x: (Call(MatrixOp.RESHAPE, (g,), x.shape),),
+    MatrixOp.MAX: lambda g, out, call, x: (g * _shares(ops.equals(x, out), call.axis),),
+    MatrixOp.MIN: lambda g, out, call, x: (g * _shares(ops.equals(x, out), call.axis),),
 }
 
 
@@ -47,6 +54,10 @@ def _count(x: Term) -> int:
 
 def _sum(x: Term, axis: int | None) -> Term:
     return along(MatrixOp.SUM, x, axis)
+
+
+def _shares(ties: Term, axis: int | None) -> Term:
+    return ties / _sum(ties, axis)
 
 
 def _softmax_axis(call: Call) -> int | None:
@@ -84,7 +95,7 @@ def pulled_back(definition: Term, result: Term, g: Term) -> dict[Symbol, Term | 
 
     pull(definition, result, g)
     return {
-        name: None if None in terms else total([term for term in terms if term])
+        name: None if None in terms else by_entries(total(list(filter(None, terms))))
         for name, terms in received.items()
     }
 

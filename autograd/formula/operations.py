@@ -15,7 +15,7 @@ import numpy as np
 
 from autograd import ops
 from autograd.algebra.terms import SCALAR, Shape
-from autograd.arrays import array, logsumexp, softmax
+from autograd.arrays import array, as_array, logsumexp, softmax
 from autograd.formula import shapes
 from autograd.op import Op
 from autograd.value import Value
@@ -151,7 +151,7 @@ def listed(layout: tuple[int, ...]) -> Operation:
         if len(entries) == 1:
             return entries[0]
         rows = np.array(entries).reshape(shape)
-        return array(rows) if any(isinstance(x, Value) for x in entries) else rows
+        return array(as_array(rows)) if any(isinstance(x, Value) for x in entries) else rows
 
     rule = partial(shapes.listed, shape)
     return Operation("list", math.prod(layout), rule, compute, layout=layout, arranges=True)

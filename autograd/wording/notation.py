@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from autograd import ops
+from autograd.algebra.blocks import as_products, is_run
 from autograd.algebra.terms import (
     PI,
     SCALAR,
@@ -46,6 +47,11 @@ def _listed_rows(rows: Sequence[Sequence[str]]) -> str:
     return f"[{', '.join(inner)}]"
 
 
+def _listed_blocks(rows: Sequence[Sequence[str]]) -> str:
+    """[A | B] side by side, and [A; B] one below the other."""
+    return f"[{'; '.join(' | '.join(row) for row in rows)}]"
+
+
 @dataclass(frozen=True)
 class Notation:
     """One way to write mathematics: for a terminal, for LaTeX, or to be typed back in."""
@@ -55,6 +61,8 @@ class Notation:
     function: Callable[[str], str] = text.visible
     number: Callable[[float], str] = text.number
     matrix: Callable[[Sequence[Sequence[str]]], str] = _listed_rows
+    entries: Callable[[Sequence[Sequence[str]]], str] = _listed_rows  # a matrix of formulas
+    blocks: Callable[[Sequence[Sequence[str]]], str] = _listed_blocks
     partial: str = "∂{}/∂{}"
     brackets: str = "({})"
     dot: str = "·"
@@ -63,6 +71,7 @@ class Notation:
     entrywise: str = "⊙"
     ellipsis: str | None = "…"  # None: nothing is ever left out
     over_square: str | None = "{}/{}²"
+    as_products_up_to: int = 0  # the side of a matrix whose slices and blocks are written that way
 
     def write(self, term: Term, needed: int = SUM) -> str:
         return self.bound(self.formula(term), needed)
@@ -88,8 +97,8 @@ class Notation:
     def formula(self, term: Term) -> Formula:
         match term:
             case Number(x, shape) if shape != SCALAR:
-                filled = self._function("ones", map(str, shape))
-                return filled if x == 1 else self.formula(x * Verbatim(filled.text, shape))
+                filled = self._function("ones" if x else "zeros", map(str, shape))
+                return filled if x in (0, 1) else self.formula(x * Verbatim(filled.text, shape))
             case Number(x):
                 written = self.number(x)
                 binding = SUM if x < 0 else PRODUCT if self.cross in written else ATOM
@@ -140,7 +149,38 @@ class Notation:
             case MatrixOp.ENTRY, (x,):
                 index = call.index[:1] if x.shape[1] == 1 else call.index
                 return Formula(f"{self.write(x, ATOM)}[{','.join(str(i + 1) for i in index)}]")
+            case ((MatrixOp.PICK | MatrixOp.JOIN), (x, *_)) if max(
+                *call.shape, *x.shape
+            ) <= self.as_products_up_to and not _is_listed(call):
+                return Formula(self.write(as_products(call)), SUM)
+            case MatrixOp.PICK, (x,):
+                sides = list(map(self._positions, call.index, x.shape))
+                index = sides[:1] if x.shape[1] == call.shape[1] == 1 else sides
+                return Formula(f"{self.write(x, ATOM)}[{','.join(index)}]")
+            case MatrixOp.JOIN, _:
+                return self._joined(call)
+            case MatrixOp.RESHAPE, (x,):
+                return self._function("reshape", [self.write(x), *map(str, call.shape)])
         return None
+
+    def _positions(self, picked: Sequence[int], count: int) -> str:
+        """Counted from 1: all as `:`, a run as 2..4, and others as a list."""
+        numbers = [Number(i + 1) for i in picked]
+        if not is_run(picked):
+            return f"[{','.join(self._some(numbers))}]"
+        ends = dict.fromkeys(str(i + 1) for i in (picked[0], picked[-1]))
+        return ":" if len(picked) == count else "..".join(ends)
+
+    def _joined(self, call: Call) -> Formula:
+        """Rows that are all made of single numbers are written as one list."""
+        rows = [call] if call.axis else call.operands
+        is_flat = call.axis or _is_listed(call)
+        cells = [x.operands if is_flat and _is_side_by_side(x) else (x,) for x in rows]
+        write = self.entries if _is_listed(call) else self.blocks
+        down = kept(len(cells)) if self.ellipsis else range(len(cells))
+        return Formula(
+            write([[str(self.ellipsis)] if i is None else self._some(cells[i]) for i in down])
+        )
 
     def _call(self, op: object, operands: Sequence[Term], axis: int | None = None) -> Formula:
         form = self.forms.get(op)
@@ -201,6 +241,20 @@ def kept(n: int) -> list[int | None]:
     return list(range(n)) if n <= MOST_TERMS else [0, 1, 2, None, n - 1]
 
 
+def _is_listed(term: Term) -> bool:
+    """Is this a matrix that is given entry by entry?"""
+    if not (isinstance(term, Call) and term.op is MatrixOp.JOIN):
+        return False
+    return all(
+        x.shape == SCALAR or (x.shape[0] == 1 and not term.axis and _is_listed(x))
+        for x in term.operands
+    )
+
+
+def _is_side_by_side(term: Term) -> TypeGuard[Call]:
+    return isinstance(term, Call) and term.op is MatrixOp.JOIN and term.axis == 1
+
+
 def _is_matrix_product(term: Term) -> bool:
     return isinstance(term, Call) and term.op is MatrixOp.PRODUCT
 
@@ -242,4 +296,4 @@ ASCII = replace(
 )
 
 # Formula text, whole and with all of its digits, as `check` reads it.
-TYPED = replace(ASCII, number=lambda x: f"{x + 0.0:.15g}", ellipsis=None)
+TYPED = replace(ASCII, number=lambda x: f"{x + 0.0:.15g}", ellipsis=None, as_products_up_to=30)

@@ -63,7 +63,13 @@ _ON_MATRICES: dict[MatrixOp, Callable[..., Array]] = {
     MatrixOp.SOFTMAX: lambda x, call: np.exp(x - _logsumexp(x, call)),
     MatrixOp.LOGSUMEXP: lambda x, call: _logsumexp(x, call),
     MatrixOp.ENTRY: lambda x, call: x[..., call.index[0], call.index[1], None, None],
+    MatrixOp.JOIN: lambda *given: _joined(given[:-1], given[-1]),
 }
+
+
+def _joined(blocks: tuple[Array, ...], call: Call) -> Array:
+    ways = np.broadcast_shapes(*[x.shape[:-2] for x in blocks])
+    return np.concatenate([np.broadcast_to(x, ways + x.shape[-2:]) for x in blocks], _axes(call))
 
 
 def _logsumexp(x: Array, call: Call) -> Array:
@@ -172,7 +178,7 @@ class Reworking:
                 return np.array(rows)
             case Call("pi"):
                 return np.full((1, 1), np.pi)
-            case Call(op, operands) if op in FIXED_ARITY or isinstance(op, MatrixOp):
+            case Call(op, operands) if op in FIXED_ARITY or op in _ON_MATRICES:
                 given = list(map(self._operand, operands))
                 return (
                     _ON_MATRICES[op](*given, term)

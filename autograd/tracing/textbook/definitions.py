@@ -3,17 +3,17 @@
 import math
 import operator
 from collections.abc import Sequence
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from autograd.algebra.terms import (
-    SCALAR,
     Call,
     MatrixOp,
     Shape,
     Term,
     along,
-    as_term,
     diag,
     entrywise,
     softmax,
@@ -23,10 +23,13 @@ from autograd.arrays import logsumexp as array_logsumexp
 from autograd.arrays import softmax as array_softmax
 from autograd.arrays.origin import Origin
 from autograd.op import Op
+from autograd.tracing.textbook.arrangements import arranged
 
 _REDUCTIONS = {
     np.sum: MatrixOp.SUM,
     np.mean: MatrixOp.MEAN,
+    np.max: MatrixOp.MAX,
+    np.min: MatrixOp.MIN,
     np.linalg.norm: MatrixOp.NORM,
     array_logsumexp: MatrixOp.LOGSUMEXP,
 }
@@ -37,14 +40,17 @@ def shown_shape(shape: tuple[int, ...]) -> Shape:
     return (math.prod(shape), 1) if len(shape) < 2 else (math.prod(shape[:-1]), shape[-1])
 
 
-def defined(origin: Origin, operands: Sequence[Term]) -> Term:
+def defined(origin: Origin, sources: Sequence[Any], operands: Sequence[Term]) -> Term:
     """How the array was made. What has no matrix form is given by its name alone."""
     shape = shown_shape(origin.shape)
     axes = [len(getattr(x, "shape", ())) for x in origin.operands]
-    if axes and max(*axes, len(origin.shape)) <= 2:
-        found = _as_known(origin, operands, axes) or _as_picked(origin, operands)
-        if found and shape in (found.shape, found.shape[::-1]):
-            return turned(found, shape)
+    found = (
+        _as_known(origin, operands, axes) if axes and max(*axes, len(origin.shape)) <= 2 else None
+    )
+    if found is None and not any(node.place is origin for node in origin.entries):
+        found = arranged(origin, shape, sources, operands)
+    if found and shape in (found.shape, found.shape[::-1]):
+        return turned(found, shape)
     name = getattr(origin.operation, "name", None) or getattr(origin.operation, "__name__", "array")
     return Call("select" if origin.operation is operator.getitem else name, tuple(operands), shape)
 
@@ -59,6 +65,8 @@ def _as_known(origin: Origin, operands: Sequence[Term], axes: list[int]) -> Term
     if operation is np.outer and all(1 in t.shape for t in operands):
         column, row = (turned(t, (max(t.shape), 1)) for t in operands)
         return column @ row.T
+    if operation is np.einsum:
+        return _as_summed(origin.options["subscripts"].replace(" ", ""), operands)
     if operation in _REDUCTIONS and origin.options.get("ord") in (None, 2, "fro"):
         return along(_REDUCTIONS[operation], x, _axis(origin, axes[0]))
     if operation is array_softmax:
@@ -72,27 +80,33 @@ def _as_known(origin: Origin, operands: Sequence[Term], axes: list[int]) -> Term
     return None
 
 
+def _as_summed(subscripts: str, operands: Sequence[Term]) -> Term | None:
+    """An einsum that is a matrix product, or a product entry by entry that is then summed."""
+    given, arrow, kept = subscripts.partition("->")
+    names = given.split(",")
+    letters = list(dict.fromkeys("".join(names)))
+    kept = kept if arrow else "".join(sorted(x for x in letters if given.count(x) == 1))
+    if "." in given or any(len(set(name)) < len(name) for name in names):
+        return None
+
+    def lying(k: int, rows: str) -> Term:
+        """An operand, turned so that this letter counts its rows."""
+        return operands[k] if names[k][:1] == rows else operands[k].T
+
+    shared = [x for x in letters if given.count(x) == 2 and x not in kept]
+    if len(names) == 2 and len(shared) == 1 and len(kept) == len("".join(names)) - 2 > 0:
+        left, right = (0, 1) if kept[0] in names[0] else (1, 0)
+        a, b = lying(left, kept[0]), lying(right, shared[0])
+        return a @ b if a.shape[1] == b.shape[0] else None
+    if not 0 < len(letters) <= 2:
+        return None
+    product = reduce(operator.mul, [lying(k, (kept or letters)[0]) for k in range(len(names))])
+    if len(kept) == len(letters):
+        return product
+    return along(MatrixOp.SUM, product, 1 if kept else None)
+
+
 def _axis(origin: Origin, axes: int) -> int | None:
     """The one axis of a matrix that the operation runs along, or None for all entries."""
     given = np.ravel(origin.options.get("axis", None)).tolist()
     return given[0] % 2 if axes == 2 and len(given) == 1 and given != [None] else None
-
-
-def _as_picked(origin: Origin, operands: Sequence[Term]) -> Term | None:
-    """A view, by where its entries lie: the same matrix, its transpose, or one from each row."""
-    source, x = origin.operands[0], operands[0]
-    if len(operands) > 1 or not isinstance(source, Origin):
-        return None
-    position = {entry: i for i, entry in enumerate(source.entries)}
-    if len(position) < len(source.entries) or any(e not in position for e in origin.entries):
-        return None
-    picked = np.reshape([position[entry] for entry in origin.entries], shown_shape(origin.shape))
-    whole = np.arange(len(position)).reshape(x.shape)
-    if np.array_equal(picked, whole):
-        return x
-    if np.array_equal(picked, whole.T):
-        return x.T
-    for axis, lanes in zip((1, 0), np.divmod(picked.ravel(), x.shape[1])):
-        if 1 in picked.shape != SCALAR and lanes.tolist() == list(range(x.shape[1 - axis])):
-            return along(MatrixOp.SUM, as_term(np.isin(whole, picked) * 1.0) * x, axis)
-    return None

@@ -4,6 +4,7 @@ What has no name is written into the definition that uses it. It gets a name of 
 two definitions share it, or if its formula grows too long to read.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -43,13 +44,15 @@ def has_matrices(trace: Trace) -> bool:
 def find_quantities(trace: Trace) -> list[Quantity]:
     """In the order of the forward pass. The last is the root."""
     sources = _sources_in_order(trace.root)
-    chosen = _chosen(sources, trace.root)
+    chosen = _chosen(sources, _owners(sources), trace.root)
     names = _Names(trace, [item for item in chosen if isinstance(item, Origin)])
     terms: dict[Item, Term] = {}
     found = []
     for item, operands in sources.items():
         is_leaf = not operands
-        made = _term(item, [terms[x] if isinstance(x, Item) else _constant(x) for x in operands])
+        made = _term(
+            item, operands, [terms[x] if isinstance(x, Item) else _constant(x) for x in operands]
+        )
         terms[item] = made
         if item in chosen:
             terms[item] = symbol = names.of(item)
@@ -118,8 +121,23 @@ def _has_own_entries(item: Item) -> bool:
     return not _matrix_of(item) and (type(item) is not Constant or bool(item.label))
 
 
-def _chosen(sources: dict[Item, list[Any]], root: Value) -> set[Item]:
-    eligible = set(filter(_has_own_entries, sources))
+def _owners(sources: dict[Item, list[Any]]) -> set[Item]:
+    """The items that can be quantities. In `x = array(...).T` the view takes the array's place.
+
+    It may where it shows each entry once, and the array has neither a name nor another use.
+    """
+    owners = set(filter(_has_own_entries, sources))
+    uses = Counter(x for operands in sources.values() for x in operands if isinstance(x, Origin))
+    for view, operands in sources.items():
+        match view, operands:
+            case Origin(), [Origin(label="") as whole] if whole in owners and uses[whole] == 1:
+                if Counter(view.entries) == Counter(whole.entries):
+                    owners ^= {view, whole}
+                    sources[view] = operands if sources[whole] else []  # an input stays one
+    return owners
+
+
+def _chosen(sources: dict[Item, list[Any]], eligible: set[Item], root: Value) -> set[Item]:
     chosen: set[Item] = {root}
     size: dict[Item, int] = {}
     for item, operands in sources.items():
@@ -141,18 +159,18 @@ def _constant(x: Any) -> Term:
     return as_term(np.reshape(x, shown_shape(np.shape(x)))) if np.size(x) else Number(0.0)
 
 
-def _term(item: Item, operands: list[Term]) -> Term:
+def _term(item: Item, sources: list[Any], operands: list[Term]) -> Term:
     if isinstance(item, Origin):
         if not operands:
             return _constant(np.reshape([node.data for node in item.entries], item.shape))
-        return defined(item, operands)
+        return defined(item, sources, operands)
     if not operands:
         return Number(item.data)
     if matrix := _matrix_of(item):
         position = next(i for i, node in enumerate(matrix.entries) if node is item)
         return entry(operands[0], *divmod(position, operands[0].shape[1]))
     if origin := origin_of(item):
-        return defined(origin, operands)
+        return defined(origin, sources, operands)
     op = op_of(item)
     return Call(op if isinstance(op, Op) else op.name if op else "", tuple(operands))
 
@@ -171,7 +189,7 @@ class _Names:
             if item in self.records and not _matrix_of(item):
                 return self.records[item].symbol
             return Symbol(self._unused("out" if item in self.records else "", "v"))
-        stem = "X" if item.operation is None else "V"
+        stem = "V" if inputs_of(item.entries[0]) else "X"
         return Symbol(self._unused(visible(str(item.label)), stem), shown_shape(item.shape))
 
     def _unused(self, label: str, stem: str) -> str:

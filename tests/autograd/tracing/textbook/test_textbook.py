@@ -128,18 +128,67 @@ def test_the_root_may_be_an_entry():
 
 def test_what_has_no_rule_in_symbols_still_has_its_numbers_and_no_formula():
     x = array([-1, 2], "x")
-    h = np.tanh(np.where(x > 0, x, 0))
+    h = np.tanh(np.cumsum(x))
     label(locals())
     book = textbook(h.sum())
     assert "no rule in symbols" in str(book)
-    assert book.steps[-1].transfers[0].total.ravel() == pytest.approx([0, 1 / math.cosh(2) ** 2])
-    with pytest.raises(ValueError, match='"where", in the definition of "h"'):
+    assert book.steps[-1].transfers[0].total.ravel() == pytest.approx(
+        np.array([2, 1]) / math.cosh(1) ** 2
+    )
+    with pytest.raises(ValueError, match='"cumsum", in the definition of "h"'):
         derive(h.sum())
 
 
 def test_a_users_op_is_derived_by_its_own_rule():
     cube = Op("cube", lambda x: x**3, lambda out, x: (3 * x**2,))
     assert derive(cube(Value(2, label="x")) / 3).formulas == {"x": "x^2"}
+
+
+def test_a_users_rule_that_asks_which_operand_won_gives_no_formula():
+    larger = Op("larger", max, lambda out, a, b: (float(out == a), float(out == b)))
+    root = larger(Value(1, label="a"), Value(2, label="b"))
+    assert "∂out/∂out · ∂out/∂b" in str(trace(root))
+    with pytest.raises(ValueError, match="larger"):
+        derive(root)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "v = [a*b, 1]; L = sum(v^2)",
+        "Q = [[cos(a), -sin(a), 0], [sin(a), cos(a), 0], [0, 0, b]]; L = sum(tanh(Q @ Q @ Q))",
+        "x = [1, 2]; L = sum(sin([x[2], x[1], x[2]]*a))*b",
+        "x = [1, 2]; W = random(2, 2); h = tanh(W @ x); L = norm([[h[1], a, a], [0, 2, b*h[2]]])",
+        "x = [1, 2, 3]; v = [x[1]*x[2], a*x[3]]; L = b*v' @ v",
+        "W = random(2, 3); H = tanh(a*W)'; L = sum(H @ W*b)",
+    ],
+)
+def test_a_matrix_that_is_listed_from_computed_numbers_has_rules(program, holds):
+    root = from_text(program, a=0.3, b=-0.7)
+    holds(textbook(root), derive(root))
+    assert set(derive(root).formulas) <= {"a", "b", "x", "W"}
+
+
+def test_a_number_beside_a_value_in_an_array_is_an_input():
+    a = Value(3, label="a")
+    assert derive(np.sum(array([a * a, 5], "x") ** 2)).formulas == {
+        "a": "4*x[1]*a",
+        "x[2]": "2*x[2]",
+    }
+
+
+def test_the_gradients_of_single_entries_make_one_vector():
+    root = from_text("x = [1, 2, 3]; f = x[1]*x[3]")
+    assert derive(root).lines == ["df/dx = [x[3], 0, x[1]]"]
+
+
+def test_a_named_view_of_an_unnamed_array_is_a_quantity():
+    W, x = array(range(4)).reshape(2, 2), array([[1, 2]]).T
+    h = np.tanh(W @ x).T
+    L = np.sum(h**2)
+    label(locals())
+    assert [q.symbol.name for q in textbook(L).quantities] == ["W", "x", "h", "L"]
+    assert derive(L).lines[0] == "dL/dh = 2*h"
 
 
 def test_a_second_value_with_one_label_can_be_typed():
