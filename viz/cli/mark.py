@@ -1,8 +1,9 @@
 """`stepgrad mark`: marking numbers that were worked by hand."""
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from autograd import Value, trace
 from autograd.check.marks.answers import seed_in
 from autograd.check.marks.key import Key
 from autograd.check.marks.marking import mark_answers, other_inputs
+from autograd.formula.tokens import plain
 from autograd.tracing.textbook.quantities import find_quantities
 from autograd.wording.text import listed, natural, visible
 from nn.atomic import write_atomically
@@ -61,10 +63,10 @@ def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None
     is_fixed = context.get_parameter_source("seed") is ParameterSource.COMMANDLINE
 
     @cache
-    def key(seed: int | None) -> Key:
-        return answer_key(subject if is_fixed or seed is None else subject.with_seed(seed))
+    def key(seed: int | None, nodes: frozenset[str]) -> Key:
+        return answer_key(subject if is_fixed or seed is None else subject.with_seed(seed), nodes)
 
-    key(None)  # a fault of the program is no student's
+    key(None, frozenset())  # a fault of the program is no student's
     scripts = [_marked(file, key) for name in answers for file in _files(name)]
     if output:
         write_atomically(output, marks_csv(scripts))
@@ -81,12 +83,18 @@ def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None
     sys.exit(2 if errors else 0)
 
 
-def answer_key(subject: Subject) -> Key:
-    """In names that can be typed, also where a program assigns one twice."""
+def answer_key(subject: Subject, nodes: Container[str] = ()) -> Key:
+    """In names that can be typed, also where a program assigns one twice.
+
+    Of the nodes that only the scalar view has a name for, such as v1, `nodes` count as named.
+    """
     if subject.program is None:
         return Key(subject.trace, quantities_of(subject.trace))
     program = subject.program.versioned()
     root, inputs = program.graph()
+    for node, record in trace(root).records.items() if nodes else ():
+        if record.name in nodes:
+            node.label = record.name
     quantities = quantities_of(recorded := trace(root))
     unused = program.shapes.keys() - {quantity.symbol.name for quantity in quantities}
     if not unused:
@@ -108,7 +116,7 @@ def _files(name: str) -> list[str]:
     return found
 
 
-def _marked(file: str, key: Callable[[int | None], Key]) -> Script:
+def _marked(file: str, key: Callable[[int | None, frozenset[str]], Key]) -> Script:
     """One file that cannot be read stops no other."""
     try:
         text = read_text(file)
@@ -117,7 +125,7 @@ def _marked(file: str, key: Callable[[int | None], Key]) -> Script:
     except ValueError as error:
         return Script(file, [], str(error))
     try:
-        own = key(seed_in(text))
+        own = key(seed_in(text), frozenset(re.findall(r"v[0-9]+", plain(text))))
         marks, others = mark_answers(own, text), other_inputs(own, text)
     except ValueError as error:
         return Script(file, [], f"{file}: {error}")

@@ -154,9 +154,10 @@ class _Work:
     def _right(self, answer: _Read) -> Array:
         written, truth = answer.written, self.key.truth(answer.asked)
         right = written.near(truth)
-        if (tiny := (written.numbers == 0) & ~right & (np.abs(truth) < 1e-9)).any():
+        size = np.abs(written.numbers)
+        if (tiny := ~right & (np.maximum(size, np.abs(truth)) < 1e-9)).any():
             exact, rounding = self._exact.follows(answer.asked)  # 0.1 + 0.2 - 0.3 is 0
-            right |= tiny & (np.abs(exact[0]) <= 2 * rounding[0])
+            right |= tiny & (np.maximum(size, np.abs(exact[0])) <= 2 * rounding[0])
         return right
 
     @cached_property

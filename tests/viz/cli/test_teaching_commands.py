@@ -107,3 +107,10 @@ def test_what_a_folder_holds_beside_answer_files_is_named(stepgrad):
     Path("class/a.txt").write_text("z = 1.18")
     Path("class/b.docx").touch()
     assert "b.docx" in stepgrad("mark", NEURON, "--answers", "class").stderr
+
+
+def test_the_unnamed_nodes_of_the_diagram_can_be_answered(stepgrad):
+    Path("a.txt").write_text("v1 = 1.5\nz = 1.29\ndL/dv2 = -0.432\ndv1/dw = 1.9\nv9 = 1")
+    (script,) = marks(stepgrad, NEURON, "--answers", "a.txt")  # v1 = w*x, v2 = a - 1
+    marked = [answer["mark"] for answer in script["answers"]]
+    assert marked == ["wrong", "carried", "carried", "right", "wrong"]
