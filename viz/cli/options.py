@@ -16,7 +16,7 @@ seed = click.option(
 )
 view = click.option(
     "--view",
-    type=click.Choice(["auto", "scalar", "neuron", "layer", "textbook"]),
+    type=click.Choice(["auto", "scalar", "neuron", "layer", "textbook", "rules"]),
     default="auto",
     help="auto is the most detailed view that stays readable.",
 )

@@ -9,7 +9,8 @@ from nn.structure import Pass, chosen
 from viz.diagram.views.columns import MOST_ROWS
 from viz.diagram.views.moment import Moment, Showing
 
-VIEWS = ["auto", "scalar", "neuron", "layer", "textbook"]
+VIEWS = ["auto", "scalar", "neuron", "layer", "textbook", "rules"]
+BY_QUANTITY = ["textbook", "rules"]  # the views that have a box and a step for each named quantity
 READABLE_NODES, READABLE_LAYERS = 14, 5  # beyond these, a network's text is too small on a slide
 
 
@@ -51,8 +52,8 @@ def chosen_view(view: str, now: Moment, samples: dict[int, Pass], choices: Choic
         view = choices.views[0] if choices.views else _usual_view(now, samples, choices)
     if any(view != needed for needed in choices.views):
         raise ValueError("around belongs to the scalar view; open and edges to the neuron view")
-    if view == "textbook" and choices.sample is not None:
-        raise ValueError("the textbook view shows all samples, one in each column")
+    if view in BY_QUANTITY and choices.sample is not None:
+        raise ValueError(f"the {view} view shows all samples, one in each column")
     if view in ("neuron", "layer"):
         chosen(samples, choices.sample)  # refuses a graph that is no network
     return view

@@ -14,7 +14,7 @@ from nn.scalar.network import Network
 from nn.structure import Pass, chosen, passes, sample_of
 from nn.textbook import textbook_of
 from nn.vector.network import VectorMLP
-from viz.diagram.choices import Choices, chosen_view
+from viz.diagram.choices import BY_QUANTITY, Choices, chosen_view
 from viz.diagram.digraph import Digraph
 from viz.diagram.dot import digraph
 from viz.diagram.render import render
@@ -90,14 +90,14 @@ def draw(
     now = _subject(root, view, choices)
     samples = passes(now.trace)
     view = chosen_view(view, now, samples, choices)
-    book = textbook_of(now.trace) if view == "textbook" else None
+    book = textbook_of(now.trace) if view in BY_QUANTITY else None
     if now.showing is Showing.GRADIENTS:
         now = textbook_moment(book, step) if book else moment(now.trace, step)
         now = now if paths is None else with_paths(now, paths)
 
     shown = list(samples.values()) if sample is None else [samples[chosen(samples, sample)]]
     if book:
-        scene = textbook_view(now, book)
+        scene = textbook_view(now, book, with_numbers=view == "textbook")
     elif view == "scalar":
         centre = None if around is None else now.trace.node(around)
         scene = scalar_view(now, centre, None if sample is None else shown[0])
@@ -152,7 +152,7 @@ def _subject(root: Any, view: str, choices: Choices) -> Moment:
         return Moment(
             as_trace(root), showing=Showing.BLANKS if choices.blank else Showing.GRADIENTS
         )
-    if choices.need_gradients or view == "textbook":
+    if choices.need_gradients or view in BY_QUANTITY:
         raise ValueError(
             "a model or a list of outputs has no gradients to show: draw one Value, such as a loss"
         )

@@ -7,6 +7,7 @@ from autograd import Trace
 from autograd.tracing.textbook.quantities import has_matrices
 from nn.structure import passes
 from nn.textbook import textbook_of
+from viz.diagram.choices import BY_QUANTITY
 from viz.diagram.drawing import Diagram, draw
 from viz.diagram.views.scalar import fits_whole
 
@@ -20,7 +21,7 @@ def for_a_slide(trace: Trace, in_frames: bool = False) -> Diagram:
     whole = ["scalar"] if fits_whole(trace.records) else []
     named = ["textbook"] if len(trace.steps) <= MOST_STEPS_IN_SYMBOLS else []
     if has_matrices(trace):
-        views = ["textbook"]
+        views = BY_QUANTITY
     elif passes(trace):
         views = [*whole, "neuron", *named, "layer"]
     else:  # the textbook view of all of a graph tells more than the scalar view of a part
@@ -36,7 +37,7 @@ def for_a_slide(trace: Trace, in_frames: bool = False) -> Diagram:
 def frames(trace: Trace, view: str = "auto", **choices: Any) -> list[Diagram]:
     """A picture for each step, all in one view. `choices` are those of `draw`."""
     view = draw(trace, view, step=min(1, len(trace.steps)), **choices).view
-    count = len(textbook_of(trace).steps if view == "textbook" else trace.steps)
+    count = len(textbook_of(trace).steps if view in BY_QUANTITY else trace.steps)
     if not count:
         raise ValueError("the output is an input, so there are no steps to draw")
     if count > MOST_FRAMES:

@@ -72,6 +72,7 @@ def test_a_step_of_a_batch_shows_the_sample_that_it_belongs_to():
     [
         (from_text("y = x*x; L = exp(y*1e-5) - x*y", x=-1.2345), "scalar", 5),
         (from_text(TIED), "textbook", 3),
+        (from_text(TIED), "rules", 3),
         (loss(MLP(1, [1], "tanh", seed=0), [[1], [3]], [[0], [1]], "sse"), "neuron", 9),
     ],
 )
@@ -102,6 +103,7 @@ def test_too_many_frames_are_refused():
         ([EXAMPLES / "neuron.txt"], "scalar"),
         ([EXAMPLES / "mazur.txt"], "textbook"),
         ([EXAMPLES / "layer.txt"], "textbook"),
+        ([EXAMPLES / "network.txt"], "rules"),
         (["--net", "4,3,3,2"], "neuron"),
         (["--net", "2,2,2,2,2,2,2,2,2"], "layer"),
     ],
@@ -129,3 +131,9 @@ def test_dot_text_is_written_though_no_layout_can_be_measured(workdir, monkeypat
     monkeypatch.setattr(render, "TIME_LIMIT", 0.001)
     assert run(EXAMPLES / "neuron.txt", "-o", "g.dot").output == "wrote g.dot\n"
     assert "draw only the part" in run(EXAMPLES / "neuron.txt").output
+
+
+def test_a_step_shows_all_three_rules_of_a_layer_rather_than_a_note():
+    root = from_text((EXAMPLES / "layer.txt").read_text("utf-8"))
+    working = " ".join(texts(viz.draw(root, "rules", step=3))).partition("after step 3")[2]
+    assert all(rule in working for rule in ["∂L/∂W =", "∂L/∂X =", "∂L/∂b ="])

@@ -171,8 +171,8 @@ def first_that_fits(*choices: str) -> str:
 
 
 def fitted(rows: list[str], notes: Sequence[str] = ()) -> list[str]:
-    """The working within its rows, with room kept for the first note."""
-    remarks = [first_that_fits(note) for note in notes[:1]]
+    """The working within its rows, with the first note unless only that keeps an equation out."""
+    remarks = [first_that_fits(note) for note in notes[:1] if len(rows) != WORKING_ROWS]
     if len(rows) > (most := WORKING_ROWS - len(remarks)):
         rows = [*rows[: most - 1], f"… and {counted(len(rows) - most + 1, 'more line')}"]
     return rows + remarks

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,14 +29,27 @@ class Received(NamedTuple):
     row: Row
 
 
+def rule_box(
+    moment: Moment, book: Book, quantity: Quantity, received: list[Received], is_wide: bool
+) -> Box:
+    """The definition and the rule, with no numbers."""
+    longest = WIDE if is_wide else TALL
+    title = _wrapped(equation(quantity), longest)
+    if quantity.symbol.shape != SCALAR:
+        title[-1] += f"    ({UNICODE.shape(quantity.symbol.shape)})"
+    rules = _rules(moment, received, longest) if moment.showing is Showing.GRADIENTS else []
+    nodes = tuple(node for node in quantity.entries if node in moment.trace.records)
+    return Box(_shape(book, quantity), [*(Line(t, "title") for t in title), *rules], nodes=nodes)
+
+
 def quantity_box(
     moment: Moment, book: Book, quantity: Quantity, received: list[Received], is_wide: bool
 ) -> Box:
-    """A wide box has its gradient beside its value, and any other has it underneath."""
-    longest = WIDE if is_wide else TALL
-    title = [Line(text, "title") for text in _wrapped(equation(quantity), longest)]
+    """With its numbers. A wide box has its gradient beside its value, any other underneath."""
+    box = rule_box(moment, book, quantity, received, is_wide)
+    title = [line for line in box.lines if line.style == "title"]
+    rules = box.lines[len(title) :]
     has_gradient = not quantity.is_constant and quantity is not book.root
-    rules = _rules(moment, received, longest) if moment.showing is Showing.GRADIENTS else []
     parts: list[Part]
     if quantity.symbol.shape == SCALAR:
         (node,) = quantity.entries
@@ -45,16 +59,13 @@ def quantity_box(
             parts = [stated._replace(style="title")]
         parts += [*rules, moment.grad_line(node, "grad ")] * has_gradient
     else:
-        shape = UNICODE.shape(quantity.symbol.shape)
-        title[-1] = title[-1]._replace(text=f"{title[-1].text}    ({shape})")
         value = Grid(_label("value"), _cells(moment, quantity, lambda n: _value(moment, n, "")))
         parts = [*title, [value]]
         if has_gradient:
             label = _label("so far" if _is_partial(moment, quantity.entries[0]) else "grad")
             gradient = Grid(label, _cells(moment, quantity, lambda n: _gradient(moment, n)))
             parts = [*title, *rules, [value, gradient]] if is_wide else [*parts, *rules, [gradient]]
-    nodes = tuple(node for node in quantity.entries if node in moment.trace.records)
-    return Box(_shape(book, quantity), parts, nodes=nodes)
+    return replace(box, parts=parts)
 
 
 def colour_entries(moment: Moment, boxes: list[Box]) -> None:

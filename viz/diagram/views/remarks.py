@@ -10,7 +10,7 @@ def remarks(moment: Moment, view: str, samples: list[Pass]) -> list[str]:
     if not samples or not moment.may_remark:
         return []
     found = []
-    if view != "textbook" and (rule := shortcut(moment, samples)):  # which has it in a box
+    if view not in ("textbook", "rules") and (rule := shortcut(moment, samples)):  # not in a box
         found.append(rule)
         if view == "scalar":  # where no node stands for p
             found.append(";   ".join(line.text for line in comparison(moment, samples)[1:]))

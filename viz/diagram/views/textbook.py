@@ -11,7 +11,7 @@ from autograd.tracing.textbook.explain import in_numbers, tell
 from autograd.tracing.textbook.quantities import Quantity
 from nn.structure import Hop
 from viz.diagram.views.moment import Moment, Showing, first_that_fits, fitted, room_for, with_steps
-from viz.diagram.views.quantity import Received, colour_entries, quantity_box
+from viz.diagram.views.quantity import Received, colour_entries, quantity_box, rule_box
 from viz.diagram.views.scene import SLIDE, Flow, Link, Scene, sign_key
 
 MOST_QUANTITIES, MOST_LINKS = 100, 300  # for a whole picture
@@ -19,7 +19,7 @@ QUANTITIES_IN_A_PART = 20
 ACROSS, DOWN = Flow("LR", 44, 7, straight=True), Flow("TB", 20, 14, straight=True)
 
 
-def textbook_view(moment: Moment, book: Book) -> Scene:
+def textbook_view(moment: Moment, book: Book, with_numbers: bool = True) -> Scene:
     """It runs across or down, with boxes wide or tall, as gives the largest text on a slide."""
     sources = _sources(book)
     is_cut = not fits_whole(book)
@@ -31,9 +31,10 @@ def textbook_view(moment: Moment, book: Book) -> Scene:
                 received[row.transfer.source].append(Received(step.number, row))
     steps = {step.quantity: step for step in book.steps}
     hops = {q: _hops(steps[q], sources[q]) for q in shown if q in steps}
+    box = quantity_box if with_numbers else rule_box
 
     def laid_out(flow: Flow, wide: Container[Quantity]) -> Scene:
-        boxes = {q: quantity_box(moment, book, q, received[q], q in wide) for q in shown}
+        boxes = {q: box(moment, book, q, received[q], q in wide) for q in shown}
         scene = Scene(list(boxes.values()), flow=flow)
         for user, by_source in hops.items():
             inner = [*boxes[user].nodes, *(scalar.node for scalar in steps[user].covered)]
@@ -45,7 +46,9 @@ def textbook_view(moment: Moment, book: Book) -> Scene:
     scenes = [laid_out(flow, wide) for flow in (ACROSS, DOWN) for wide in ((), steps, shown)]
     scene = max(scenes, key=_scale_on_a_slide)
     colour_entries(moment, scene.boxes)
-    if moment.showing is Showing.GRADIENTS:
+    if not with_numbers:
+        scene.caption("left out: the numbers, which the textbook view shows")
+    elif moment.showing is Showing.GRADIENTS:
         scene.legend.append([*sign_key("gradient:"), (None, "deeper is larger")])
     if is_cut:
         whole = len(book.quantities)
