@@ -45,7 +45,7 @@ def examine(
             raise error
         judge = Judge(problem, Oracle(problem), tolerance, seed)
         report, trials = (_failure(judge, error), []) if error else _judged(judge, list(held))
-        if trials and report.verdict == "wrong":
+        if trials and report.verdict != "correct":
             report = _unless_impure(report, judge.given)
         if find_line:
             report = with_lines(report, judge.oracle, trials, tolerance, seed)

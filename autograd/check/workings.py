@@ -72,7 +72,7 @@ def is_grainy(problem: Problem, point: Point, name: str) -> bool:
 
 def _on_values(problem: Problem, claimed: Point, point: Point) -> ClaimGraph | None:
     try:
-        with rationed(point, 2 * SMALL_WORK) as leaves:
+        with rationed(point, SMALL_WORK) as leaves:
             found = problem.gradients(leaves)
         entries = {n: np.array(found[n], object).reshape(x.shape) for n, x in claimed.items()}
     except Exception:
@@ -99,8 +99,9 @@ def _by_shaking(problem: Problem, claimed: Point, truth: Reference) -> Point:
             moved = {n: np.fmax(moved[n], np.abs(there[n] - x)) for n, x in claimed.items()}
 
     def floor(name: str) -> Array:
-        if truth.graph and truth.point[name].shape == claimed[name].shape:
-            return 4 * truth.graph.rounding(name, by_hand=True)
+        is_small = truth.graph and truth.graph.work <= SMALL_WORK
+        if is_small and truth.point[name].shape == claimed[name].shape:
+            return 4 * truth.rounding(name, by_hand=True)
         reach = max(1.0, np.abs(truth.point[name]).max())
         return 16 * EPS * (abs(truth.value) / reach + np.abs(truth.gradients[name]).max())
 

@@ -27,7 +27,7 @@ def with_lines(
         return report
     names = list(filter(wrong.can_judge, wrong.claimed) if wrong else problem.inputs.point)
     first = wrong.truth if wrong else _measured(oracle, problem.inputs.point, names)
-    if first.by_directions or oracle.work > 2 * SMALL_WORK:
+    if first.by_directions or oracle.work > SMALL_WORK:
         return replace(report, notes=(*report.notes, notes.too_large_to_search()))
 
     def question(truth: Reference) -> Question:

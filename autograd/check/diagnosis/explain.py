@@ -34,7 +34,7 @@ def _from_graphs(name: str, trials: Sequence[Trial], pairs: Pairs) -> Cause | No
     # Only a large graph is not made at every point, and then one point is evidence enough.
     if trials[0].truth.graph and (len(followed) == len(pairs) or pairs[0].true.size > 10):
         graphs, theirs = zip(*followed)
-        found = graphs[0].work <= 2 * SMALL_WORK and (
+        found = graphs[0].work <= SMALL_WORK and (
             epsilon_in_f(name, graphs, theirs, tolerance) or replayed(name, graphs, theirs)
         )
         if found:

@@ -88,7 +88,8 @@ def by_narrowing(probe: Probe, claimed: Array) -> Measured:
         refuting = next((b for b in bearings if b.refutes(gradient)), None)
         if refuting is None:
             break
-        indices = [_narrowed(probe, refuting, gradient)] if turn else _sample(claimed)
+        # If mending one entry was not enough, many may be wrong, and a sample finds them sooner.
+        indices = _sample(claimed) if turn == 1 else [_narrowed(probe, refuting, gradient)]
         gradient, found, doubt = by_entries(probe, indices, gradient, first.slope.step)
         if doubt:
             return Measured(gradient, errors, doubt)

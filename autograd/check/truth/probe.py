@@ -34,6 +34,7 @@ class Probe:
         self.ends = np.cumsum([point[name].size for name in names]).tolist()
         self.scales = np.where(np.abs(self.x) < 1e-290, 1.0, np.abs(self.x))
         self._generator = np.random.default_rng(0)
+        self._stride = 0.0  # the move that suited the last entry, and may well suit the next
 
     def joined(self, arrays: Point) -> Array:
         return np.concatenate([np.ravel(arrays[name]) for name in self.names])
@@ -74,11 +75,11 @@ class Probe:
 
     def entry(self, i: int, step: float) -> Slope:
         """The partial derivative in one entry."""
-        direction = only(self.scales, i, i + 1)
-        found = self.glance(direction, step, self.noise)
-        if found.kink or not found.error <= 1e-10 * abs(found.value):
+        direction, scale = only(self.scales, i, i + 1), float(self.scales[i])
+        found = self.glance(direction, self._stride / scale or step, self.noise)
+        if found.kink or not found.error <= 1e-9 * abs(found.value):
             found = self.slope(direction)
-        scale = float(self.scales[i])
+            self._stride = found.step * scale
         return found._replace(value=found.value / scale, error=found.error / scale)
 
     def kink(self, direction: Array, op: str | None = None) -> Cause:

@@ -30,8 +30,8 @@ from autograd.sweep import forward_order
 from autograd.value import Constant, Value
 from autograd.wording.text import visible
 
-MOST_WORK = 2_500_000  # for the engine: at one point, and at all together unless it is small
-SMALL_WORK = 200_000
+MOST_WORK = 1_500_000  # for the engine, at the given point
+SMALL_WORK = 400_000  # up to here a graph is made more than once, and swept again for a diagnosis
 TINY_WORK = 20_000  # up to here the engine is asked first at every point
 MOST_MEASURED = 400  # entries of one input that finite differences take one by one
 ALWAYS_MEASURED = 30
@@ -59,8 +59,8 @@ class Oracle:
 
     problem: Problem
     refusal: str | None = None
-    work: int = 0  # that the engine takes at one point
-    spent: int = 0
+    work: int = 0  # that the engine took at the last point
+    has_followed: bool = False
     step: float = 2.0**-14  # a step that suits f
 
     def at_given(self, point: Point, claimed: Point) -> Reference:
@@ -114,7 +114,7 @@ class Oracle:
         if self.refusal:
             return self.refusal
         too_large = "f is too large for the engine"
-        if self.work > SMALL_WORK and self.spent + self.work > MOST_WORK:
+        if self.work > SMALL_WORK:
             return too_large
         try:
             with rationed(point, MOST_WORK) as leaves:
@@ -126,12 +126,11 @@ class Oracle:
         except Exception as error:
             what = visible(textwrap.shorten(first_line(error), 60, placeholder=" …"))
             refusal = too_large if isinstance(error, TooLarge) else f"f cannot take Values ({what})"
-            if not self.spent:  # at the given point, so the others will be no better
+            if not self.has_followed:  # at the given point, so the others will be no better
                 self.refusal = refusal
             return refusal
         graph = Graph(root, forward_order(root), leaves)
-        self.work = graph.work
-        self.spent += graph.work + 1
+        self.work, self.has_followed = graph.work, True
         return graph
 
     def _second_opinion(self, first: Reference, refusal: str) -> Reference:

@@ -51,8 +51,17 @@ def value_errors(order: Sequence[Value]) -> Errors:
             pairs = zip(slopes, map(errors.get, sources))
             inherited = sum(slope * error for slope, error in pairs if slope and error)
         terms = sum(map(mul, slopes, map(abs, operands))) if len(sources) > 2 else 0.0
-        errors[node] = inherited + EPS * (abs(out) + terms) + TINIEST
+        errors[node] = inherited + _in_both(node, errors) + EPS * (abs(out) + terms) + TINIEST
     return errors
+
+
+def _in_both(node: Value, errors: Errors) -> float:
+    """If two factors have both rounded to 0, their slopes are 0, and only this term is left."""
+    if op_of(node) not in (ops.mul, ops.weighted_sum):
+        return 0.0
+    doubts = list(map(errors.get, inputs_of(node), repeat(0.0)))
+    half = len(doubts) // 2
+    return sum(a * b for a, b in zip(doubts[:half], doubts[half:]) if a and b)
 
 
 def adjoint_errors(

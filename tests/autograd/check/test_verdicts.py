@@ -96,6 +96,16 @@ def test_a_formula_for_both_sides_gets_no_such_note():
     assert [note.kind for note in report.notes] == ["covered"]
 
 
+@pytest.mark.parametrize("x", [38, 45, 60])
+def test_two_slopes_that_both_round_to_zero_are_no_mistake(x):
+    def formula(x):
+        inner = logistic(x)
+        outer = logistic(50 * inner)
+        return (outer * (1 - outer)) * 50 * (inner * (1 - inner))
+
+    assert verdict(lambda x: logistic(50 * logistic(x)), formula, x) == "inconclusive"
+
+
 @pytest.mark.parametrize("x", [-320, -350, -400, -800, 800])
 def test_an_overflow_in_a_right_formula_is_no_mistake(x):
     assert verdict(logistic, lambda x: np.exp(-x) / (1 + np.exp(-x)) ** 2, x) != "wrong"
