@@ -1,6 +1,6 @@
 """The functions of one number as methods: `x.exp()` is `exp(x)`."""
 
-from typing import Self
+from typing import Any, Self
 
 from autograd import ops
 from autograd.op import Op
@@ -81,6 +81,11 @@ class Methods:
         return self._unary(ops.acos)
 
     arctan = atan
+
+    def clip(self, min: Any = None, max: Any = None, out: None = None) -> Any:
+        """What `np.clip` calls. Without it NumPy would compare, and might return a plain bound."""
+        above = self if min is None else ops.maximum(self, min)
+        return above if max is None else ops.minimum(above, max)
 
     def sum(self, *axis: object, **options: object) -> Self:
         """`x @ x` is a Value where NumPy gives a scalar, and NumPy's scalars have these methods."""

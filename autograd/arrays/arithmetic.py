@@ -10,11 +10,13 @@ from autograd import ops
 from autograd.arrays import composites, elimination, products
 from autograd.arrays.calls import implement
 from autograd.arrays.comparisons import COMPARISONS
+from autograd.arrays.domains import as_numpy_does
 from autograd.arrays.entries import Axis, objects
 from autograd.arrays.reductions import REDUCTIONS, reduced
 from autograd.arrays.refusals import unsupported, without_defaults
 from autograd.arrays.ufunc_methods import store
 from autograd.arrays.values import IMPLEMENTED, as_array, computed, moved
+from autograd.op import Op
 from autograd.ufuncs import UFUNCS
 
 Function = Callable[..., Any]
@@ -77,7 +79,8 @@ def norm(x: Any, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> 
     return _remembered(np.linalg.norm, partial(reduced, ops.norm), x, axis=axis, keepdims=keepdims)
 
 
-IMPLEMENTED.update(UFUNCS.items())
+for _ufunc, _op in UFUNCS.items():
+    IMPLEMENTED[_ufunc] = partial(as_numpy_does, _ufunc, _op) if isinstance(_op, Op) else _op
 IMPLEMENTED.update({np.matmul: matmul, np.einsum: einsum})
 implement(np.dot, dot, operands=2)
 _implement_node_maker(np.outer, products.outer, operands=2)

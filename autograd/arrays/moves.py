@@ -81,6 +81,8 @@ def _plain(x: Any) -> Any:
 
 
 def ravel(x: Any, order: Any = "C") -> Any:
+    if order in ("K", "A", "k", "a"):  # Values do not lie in memory as the floats would
+        raise unsupported(f"np.ravel with order={order!r}")
     options = {"shape": (np.size(x),)} | ({} if order == "C" else {"order": order})
     return moved(np.reshape, objects(x).ravel(order), [x], options)
 

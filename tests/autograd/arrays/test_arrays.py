@@ -216,3 +216,43 @@ def test_an_array_survives_pickling():
     W = pickle.loads(pickle.dumps(array([[1, 2]], "W")))
     (W @ W.T).backward()
     assert (repr(W), W.grad.tolist()) == ("Array([[1., 2.]], label='W')", [[2, 4]])
+
+
+@pytest.mark.parametrize(
+    ("f", "slope"),
+    [
+        (np.log, 1 / 4),
+        (np.sqrt, 1 / 4),
+        (lambda x: x**1.5, 3),
+        (lambda x: 1 / x, -1 / 16),
+        (lambda x: x * np.log(x), np.log(4) + 1),
+    ],
+)
+def test_where_leaves_out_entries_that_have_no_value(f, slope):
+    x = array([-1, 0, 4])
+    with pytest.warns(RuntimeWarning):
+        root = np.where(x > 0, f(x), 0).sum()
+    root.backward()
+    assert root.data == f(4.0)
+    assert x.grad == pytest.approx([0, 0, slope])
+
+
+def test_an_entry_with_no_value_has_no_slope():
+    x = array([-2, 2])
+    with np.errstate(invalid="ignore"):
+        np.log(x).sum().backward()
+    assert np.isnan(x.grad[0]) and x.grad[1] == 0.5
+    with np.errstate(invalid="raise"), pytest.raises(FloatingPointError):
+        np.log(x)
+
+
+@pytest.mark.parametrize(("at", "slope"), [(-2, 0), (0.5, 1), (1, 0.5), (2, 0)])
+def test_one_value_is_clipped_as_an_array_is(at, slope):
+    x = Value(at)
+    np.clip(x, -1, 1).backward()
+    assert x.grad == slope
+
+
+def test_an_order_that_goes_by_memory_is_refused():
+    with pytest.raises(TypeError, match="order='K'"):
+        (array([[1, 2], [3, 4]]).T * 2).ravel("K")
