@@ -72,7 +72,7 @@ def is_grainy(problem: Problem, point: Point, name: str) -> bool:
 
 def _on_values(problem: Problem, claimed: Point, point: Point) -> ClaimGraph | None:
     try:
-        with rationed(point, SMALL_WORK) as leaves:
+        with rationed(point, SMALL_WORK) as leaves, np.errstate(divide="raise"):  # no overflow
             found = problem.gradients(leaves)
         entries = {n: np.array(found[n], object).reshape(x.shape) for n, x in claimed.items()}
     except Exception:

@@ -178,9 +178,10 @@ def _edges(
     totals: dict[Value, float],
 ) -> Iterator[Edge]:
     """The edges that the sweep took, with its own numbers, and those that it found shut."""
+    gate = record.op if record.op and record.op.gate else None
     for operand, source in enumerate(record.inputs):
         local, before = next(locals_), totals.get(source)
-        if passed is None or (record.op and record.op.stops(local)):
+        if passed is None or (gate and gate.stops(local)):
             contribution, total = 0.0, before or 0.0
         else:
             contribution, total = next(passed), next(passed)

@@ -9,7 +9,7 @@ from autograd import ops
 from autograd.algebra.terms import Number
 from autograd.handwritten import HandWritten
 from autograd.tracing.records import Record, Records, definition, rules
-from autograd.underflow import product_underflowed, slope_underflowed, value_underflowed
+from autograd.underflow import SMALLEST, product_underflowed, slope_underflowed, value_underflowed
 from autograd.value import Value
 from autograd.wording.explanations import EdgeText, Explanation, Remark, StepNote
 from autograd.wording.notation import PRODUCT, UNICODE, Notation
@@ -20,7 +20,7 @@ SATURATED = 1e-3  # a sigmoid is this flat beyond ±6.9, and a tanh beyond ±4.1
 _CHOOSERS = {ops.maximum, ops.minimum, ops.largest, ops.smallest}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # there are millions, and frozen ones are slow to make
 class Edge:
     """One use of the chain rule: `contribution` is the step's gradient times `local`."""
 
@@ -118,8 +118,10 @@ def obstacle(record: Record, edge: Edge) -> StepNote | None:
 def notes(step: Step) -> list[StepNote]:
     """What deserves a remark in this step."""
     record = step._pass.records[step.node]
-    found = [obstacle(record, edge) for edge in step.edges]
-    if any(product_underflowed(step.grad, edge.local) for edge in step.edges):
+    is_sum = record.op in (ops.weighted_sum, ops.total)  # many edges, and none with an obstacle
+    found = [] if is_sum else [obstacle(record, edge) for edge in step.edges]
+    tiny = [edge for edge in step.edges if abs(edge.contribution) < SMALLEST]
+    if any(product_underflowed(step.grad, edge.local) for edge in tiny):
         found.append(StepNote(Remark.UNDERFLOW))
     if not step.reached:
         found = [StepNote(Remark.UNREACHED)]

@@ -43,16 +43,27 @@ def shown_shape(shape: tuple[int, ...]) -> Shape:
 def defined(origin: Origin, sources: Sequence[Any], operands: Sequence[Term]) -> Term:
     """How the array was made. What has no matrix form is given by its name alone."""
     shape = shown_shape(origin.shape)
-    axes = [len(getattr(x, "shape", ())) for x in origin.operands]
-    found = (
-        _as_known(origin, operands, axes) if axes and max(*axes, len(origin.shape)) <= 2 else None
-    )
+    axes = [min(len(getattr(x, "shape", ())), 2) for x in origin.operands]
+    found = _as_known(origin, operands, axes) if axes and _is_on_matrices(origin) else None
     if found is None and not any(node.place is origin for node in origin.entries):
         found = arranged(origin, shape, sources, operands)
     if found and shape in (found.shape, found.shape[::-1]):
         return turned(found, shape)
     name = getattr(origin.operation, "name", None) or getattr(origin.operation, "__name__", "array")
     return Call("select" if origin.operation is operator.getitem else name, tuple(operands), shape)
+
+
+def _is_on_matrices(origin: Origin) -> bool:
+    """With more axes, only what treats each row alike is still a step on the matrix shown."""
+    shapes = [getattr(x, "shape", ()) for x in origin.operands]
+    if max(map(len, [*shapes, origin.shape])) <= 2:
+        return True
+    if isinstance(origin.operation, Op):
+        return all(len(shape) < 2 or shape[:-1] == origin.shape[:-1] for shape in shapes)
+    if origin.operation is np.matmul:
+        return len(shapes[1]) == 2
+    is_along_rows = origin.options.get("axis") in (None, -1, len(shapes[0]) - 1)
+    return origin.operation in (*_REDUCTIONS, array_softmax) and is_along_rows
 
 
 def _as_known(origin: Origin, operands: Sequence[Term], axes: list[int]) -> Term | None:
@@ -109,4 +120,6 @@ def _as_summed(subscripts: str, operands: Sequence[Term]) -> Term | None:
 def _axis(origin: Origin, axes: int) -> int | None:
     """The one axis of a matrix that the operation runs along, or None for all entries."""
     given = np.ravel(origin.options.get("axis", None)).tolist()
-    return given[0] % 2 if axes == 2 and len(given) == 1 and given != [None] else None
+    if axes < 2 or len(given) != 1 or given == [None]:
+        return None
+    return 0 if given[0] in (0, -2) else 1

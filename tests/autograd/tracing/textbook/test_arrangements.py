@@ -74,6 +74,8 @@ MOVES = [
     lambda X, v: np.array([v, np.sin(v), X[1]]) * X,
     lambda X, v: X - np.max(X + np.eye(3), axis=1, keepdims=True),
     lambda X, v: X * np.min(v),
+    lambda X, v: (np.tanh(X.reshape(3, 1, 3) + v) @ X).reshape(3, 3),
+    lambda X, v: np.stack([X, X * X]).mean(-1, keepdims=True).reshape(2, 3).T @ X[1:],
     lambda X, v: np.einsum("ij,kj->ik", X, X * v),
     lambda X, v: np.einsum("i,j->ji", v, np.einsum("ij,i", X, v)),
     lambda X, v: np.einsum("ij,ji->i", X, X) * np.einsum("ij->j", X)[:, None],
