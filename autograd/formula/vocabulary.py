@@ -81,6 +81,7 @@ class Vocabulary:
     def _written(self, definition: Definition, token: Token, arguments: list[Code]) -> Code:
         _check_count(token, len(definition.parameters), arguments)
         given = dict(zip(definition.parameters, arguments))
+        uses = Counter(step.action for step in definition.code)
         code: list[Instruction] = []
         for step in definition.code:
             part = given.get(step.action, [step]) if isinstance(step.action, str) else [step]
@@ -89,7 +90,8 @@ class Vocabulary:
                 raise token.error(
                     f"written out, the calls have over {MOST_WORK:,} terms, the limit"
                 )
-            code += [each._replace(span=None) for each in part]
+            is_as_typed = step.action in given and uses[step.action] == 1
+            code += part if is_as_typed else [each._replace(span=None) for each in part]
         return code
 
     def _new_matrix(self, name: str, token: Token, arguments: list[Code]) -> Operation:

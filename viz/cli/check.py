@@ -1,16 +1,14 @@
 """`stepgrad check`: testing a derivation, or single gradients, that are written in formula text."""
 
-import json
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+from autograd.check.claims.lines import check_claims
+from autograd.check.report import Report
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, read_text, takes_subject
-
-if TYPE_CHECKING:
-    from autograd.check.report import Report
+from viz.terminal import for_programs
 
 
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
@@ -46,8 +44,6 @@ def check(
 
     The exit status is 0 only if every claim is correct.
     """
-    from autograd.check.claims.lines import check_claims  # the other commands need not wait for it
-
     if not (claims or claims_file):
         raise click.UsageError("give a --claim, or a file of --claims")
     if len(claims_file) > 1:
@@ -55,7 +51,7 @@ def check(
     derivation = "".join(map(read_text, claims_file))
     fixed: list[str] = []
     if (program := subject.program) is None:
-        from viz.cli.network_text import as_program  # nor a formula for nn
+        from viz.cli.network_text import as_program  # only now: a formula need not wait for nn
 
         program, fixed = as_program(subject.trace, [derivation, *claims])
     source = "".join("standard input" if name == "-" else name for name in claims_file)
@@ -72,9 +68,9 @@ def check(
     sys.exit(0 if report else 1)
 
 
-def _as_json(report: "Report") -> str:
+def _as_json(report: Report) -> str:
     keys = "subject", "verdict", "cause", "message", "fix", "line"
     findings = [{key: getattr(finding, key) for key in keys} for finding in report.findings]
-    return json.dumps(
-        {"verdict": report.verdict, "findings": findings, "notes": report.notes}, indent=2
+    return for_programs.as_json(
+        {"verdict": report.verdict, "findings": findings, "notes": report.notes}
     )

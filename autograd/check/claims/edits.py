@@ -30,9 +30,10 @@ class Stock(NamedTuple):
 
 
 def edits(tree: Tree, stock: Stock) -> Iterator[Edit]:
-    kinds = [signs, *[transposes, products, sums] * stock.has_matrices, borrowed_slopes]
-    kinds += [drops, exponents, constants, operators, powers, variables, paths]
-    for kind in [*kinds, missing_slopes, missing_factors, slopes, functions, missing_terms]:
+    kinds = [signs, *[transposes, sums, products] * stock.has_matrices, borrowed_slopes]
+    kinds += [regroupings, drops, exponents, constants, operators, powers, variables, paths]
+    kinds += [missing_slopes, missing_factors, slopes, missing_divisors, functions, missing_terms]
+    for kind in kinds:
         yield from kind(tree, stock)
 
 
@@ -78,7 +79,6 @@ def products(tree: Tree, stock: Stock) -> Iterator[Edit]:
     for at in tree.having(ops.power):
         for template in "{0} @ {0}", "{0} @ {0} @ {0}":
             yield _edit(at, template, tree.operands[at][:1], causes.product, tree.text(at), True)
-    yield from _regroupings(tree)
     for at in matrix_products + entrywise:
         ways = (_both_ways(tree, side, n) for n, side in enumerate(tree.operands[at]))
         for ((a, left), (b, right)), is_swapped in product(product(*ways), [False, True]):
@@ -101,7 +101,7 @@ def _both_ways(tree: Tree, at: int, hole: int) -> list[tuple[str, int]]:
     return [(f"{{{hole}}}", at), (f"{{{hole}}}.T", at)]
 
 
-def _regroupings(tree: Tree) -> Iterator[Edit]:
+def regroupings(tree: Tree, stock: Stock) -> Iterator[Edit]:
     """(a @ b) * c for a @ (b * c), and the like."""
     signs = {at: sign for sign in "@*+-" for at in tree.named(sign)}
     for at, outer in signs.items():
@@ -190,12 +190,18 @@ def missing_slopes(tree: Tree, stock: Stock) -> Iterator[Edit]:
 
 
 def missing_factors(tree: Tree, stock: Stock) -> Iterator[Edit]:
-    templates = ["{0}*{1}", "{0}/{1}"]
+    templates = ["{0}*{1}"]
     templates += ["{1} @ {0}", "{0} @ {1}", "{1}.T @ {0}", "{0} @ {1}.T"] * stock.has_matrices
     factors = dict.fromkeys([*stock.names, *stock.factors])
     for at, factor, template in product(tree.terms(), factors, templates):
-        shown = f"1/({factor})" if "/" in template else factor + ".T" * (".T" in template)
+        shown = factor + ".T" * (".T" in template)
         yield _edit(at, template, [at, factor], causes.missing_factor, shown)
+
+
+def missing_divisors(tree: Tree, stock: Stock) -> Iterator[Edit]:
+    for at, factor in product(tree.terms(), dict.fromkeys([*stock.names, *stock.factors])):
+        shown = f"1/{factor}" if factor.isidentifier() else f"1/({factor})"
+        yield _edit(at, "{0}/{1}", [at, factor], causes.missing_factor, shown)
 
 
 def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[Edit]:
@@ -208,8 +214,9 @@ def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[Ed
             causes.slope(part, slope.of, slope.text, owner) if owner or not only_borrowed else None
         )
 
-    for at, slope in product(sorted(tree.parts, key=tree.size), stock.slopes):
-        if 1 < tree.size(at) <= len(slope.text) + 8:  # or else it is less or more than a slope
+    parts = [at for at in tree.parts if tree.size(at) > 1 or not only_borrowed]
+    for at, slope in product(sorted(parts, key=tree.size), stock.slopes):
+        if tree.size(at) <= len(slope.text) + 8:  # or else it is more than a slope
             yield _edit(at, "{0}", [slope.text], why, [at], slope)
     for size, (factors, at), slope in product([2, 3], list(tree.chains()), stock.slopes):
         for gone in combinations(factors[:MOST_FACTORS], size):
