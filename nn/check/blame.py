@@ -10,7 +10,8 @@ from autograd.arrays import logsumexp
 from autograd.check.agreement import agree
 from autograd.check.calls import Point
 from autograd.check.diagnosis.blame import with_slips
-from autograd.check.diagnosis.lines import Question, Retest, UserCode, find_slips
+from autograd.check.diagnosis.lines.inquiry import find_slips
+from autograd.check.diagnosis.lines.task import OnCopy, Question, Retest, UserCode
 from autograd.check.report import Report
 from nn.architecture import Array, count_parameters
 from nn.check.exam import Exam
@@ -39,7 +40,7 @@ def with_lines(report: Report, exam: Exam, run: Run) -> Report:
 
         return Question(setup.point(net, X, Y), true, agrees)
 
-    def retests() -> Iterator[Retest]:
+    def retests(_: OnCopy) -> Iterator[Retest]:
         # Other counts of samples, so that a fix cannot pass with a 5 in place of len(X).
         for more in range(FRESH_PROBLEMS):
             fresh = question(*exam.problem(sizes, len(run.X) + 3 * more))
@@ -47,7 +48,7 @@ def with_lines(report: Report, exam: Exam, run: Run) -> Report:
 
     code = UserCode((exam.backprop,), gradients, lambda _, point: _loss(setup, run.net, point))
     layers = {run.title(layer): run.names(layer) for layer in range(run.depth)}
-    slips = find_slips(code, question(run.net, run.X, run.Y), retests())
+    slips = find_slips(code, question(run.net, run.X, run.Y), retests)
     return with_slips(report, slips, lambda title: layers.get(title, ()))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from autograd.check import notes
 from autograd.check.agreement import MARGIN, Array, agree, slack_for
 from autograd.check.calls import Point
-from autograd.check.diagnosis.lines import CodeSlip, Question, Retest, UserCode, find_slips
+from autograd.check.diagnosis.lines.inquiry import find_slips
+from autograd.check.diagnosis.lines.slip import CodeSlip
+from autograd.check.diagnosis.lines.task import OnCopy, Question, Retest, UserCode
 from autograd.check.nearby import afresh, ends
 from autograd.check.report import Finding, Report
 from autograd.check.trial import Trial
@@ -22,7 +25,7 @@ def with_lines(
 ) -> Report:
     """With no trials the formula raised, and so has not said which inputs it is about."""
     problem = oracle.problem
-    wrong = next((trial for trial in trials if trial.has_mistake), None)
+    wrong = _most_telling([trial for trial in trials if trial.has_mistake])
     if not any(map(_may_be_a_slip, report.findings)) or (trials and not wrong):
         return report
     names = list(filter(wrong.can_judge, wrong.claimed) if wrong else problem.inputs.point)
@@ -33,22 +36,35 @@ def with_lines(
     def question(truth: Reference) -> Question:
         return _question(truth, tolerance, wrong.workings.types if wrong else {})
 
-    def retest(point: Point) -> Retest:
-        def grade(claimed: Mapping[str, Array]) -> dict[str, bool]:
-            truth = oracle.nearby(point, problem.evaluate(point), dict(claimed))
+    def retests(on_copy: OnCopy) -> Iterator[Retest]:
+        style = problem.style._replace(loss=lambda _, given: on_copy(problem.style.loss, given))
+        copied = replace(oracle, problem=replace(problem, style=style))
+
+        def grade(point: Point, claimed: Mapping[str, Array]) -> dict[str, bool]:
+            truth = copied.nearby(point, copied.problem.evaluate(point), dict(claimed))
             return question(truth).grade(claimed)
 
-        return Retest(point, grade)
+        known = [trial.truth.point for trial in trials if trial is not wrong]
+        for point in chain(known[:1], known[1:][-1:], _fresh(copied, first.point, names, seed)):
+            yield Retest(point, partial(grade, point))
 
     code = UserCode(
         problem.style.functions,
         lambda functions, point: problem.claims(point, functions),
         lambda functions, point: problem.loss(point, functions),
     )
-    nearby = [trial.truth.point for trial in trials if trial is not wrong][-2:]
-    fresh = chain(nearby, _fresh(oracle, first.point, names, seed))
-    slips = find_slips(code, question(first), map(retest, fresh))
+    for dice in problem.rewound:  # so that their copies draw the same numbers
+        dice.rewind()
+    slips = find_slips(code, question(first), retests)
     return with_slips(report, slips, lambda subject: {subject} & first.point.keys())
+
+
+def _most_telling(wrong: Sequence[Trial]) -> Trial | None:
+    """At round numbers too much is equal by chance: at x = 2, `2 * x` is `x * x`."""
+    if not wrong or any((x != x.round(2)).any() for x in wrong[0].truth.point.values()):
+        return wrong[0] if wrong else None
+    measured = (trial for trial in wrong[1:] if not trial.truth.by_directions)
+    return next(measured, wrong[0])
 
 
 def _may_be_a_slip(finding: Finding) -> bool:

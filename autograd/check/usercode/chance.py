@@ -3,7 +3,7 @@
 import pickle
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,15 +30,20 @@ class Dice(NamedTuple):
 
 def dice_for(functions: Sequence[Function]) -> list[Dice]:
     """The global ones, and any generator that these functions can see."""
-    return [Dice(get, put, get()) for get, put in _accessors(functions)]
+    return dice_among(x for _, x in seen_by(functions))
 
 
-def _accessors(functions: Sequence[Function]) -> Iterator[tuple[Function, Function]]:
+def dice_among(objects: Iterable[object]) -> list[Dice]:
+    """The global ones, and those of the objects that are generators."""
+    return [Dice(get, put, get()) for get, put in _accessors(objects)]
+
+
+def _accessors(objects: Iterable[object]) -> Iterator[tuple[Function, Function]]:
     yield random.getstate, random.setstate
     yield np.random.get_state, np.random.set_state
     if torch := sys.modules.get("torch"):
         yield torch.get_rng_state, torch.set_rng_state
-    for _, x in seen_by(functions):
+    for x in objects:
         if isinstance(x, np.random.Generator):
             bits = x.bit_generator
             yield partial(getattr, bits, "state"), partial(setattr, bits, "state")

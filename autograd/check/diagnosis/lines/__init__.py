@@ -1,11 +1,9 @@
 """Finding the wrong line in the user's backward code, and a fix for it.
 
-`watch` compares the code's values with the true pass, which says where to look. `repair` tries
-`edits` there. `inquiry` keeps those that hold at fresh points. All of it runs on `copies`.
+inquiry     leads from a `task` to a `slip`, and keeps only fixes that hold at fresh points
+watch       records the code's values, and looks for each `matching` in the `true_pass`
+suspicion   finds what each value feeds, which says where to look
+repair      tries `edits` there, after a `screen` of their own line
+unmended    says what is known where no fix was found
+replica     is where all of it runs: on `copies`, on a `leash`, and `quiet`
 """
-
-from autograd.check.diagnosis.lines.inquiry import find_slips
-from autograd.check.diagnosis.lines.slip import CodeSlip
-from autograd.check.diagnosis.lines.task import Question, Retest, UserCode
-
-__all__ = ["CodeSlip", "Question", "Retest", "UserCode", "find_slips"]

@@ -27,6 +27,8 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.usercode.chance import dice_among
+
 MOST_COPIED = 2_000_000  # entries of one array; a larger one is shared, but cannot be written
 _LIBRARIES = (
     sysconfig.get_path("stdlib") + os.sep,
@@ -83,6 +85,7 @@ class Copies:
     def restorer(self) -> Callable[[], None]:
         """A function that puts every copy back as it is now."""
         steps = [_restorer(x) for x in self._mutable]
+        steps += (dice.rewind for dice in dice_among(made for _, made in self._made.values()))
 
         def restore() -> None:
             for step in steps:

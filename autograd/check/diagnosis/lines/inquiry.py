@@ -1,29 +1,35 @@
 """From a wrong gradient to its slips: watch, repair, verify, and again while any is still wrong."""
 
+import ast
 import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import tee
 
 import numpy as np
 
+from autograd.check.diagnosis.lines.leash import FAILURES, Clock
 from autograd.check.diagnosis.lines.quiet import quiet
 from autograd.check.diagnosis.lines.repair import Attempt, Search
-from autograd.check.diagnosis.lines.replica import FAILURES, Clock, Replica
+from autograd.check.diagnosis.lines.replica import Replica
 from autograd.check.diagnosis.lines.slip import CodeSlip
 from autograd.check.diagnosis.lines.source import Splice
 from autograd.check.diagnosis.lines.suspicion import Suspicion
-from autograd.check.diagnosis.lines.task import Question, Retest, UserCode
+from autograd.check.diagnosis.lines.task import OnCopy, Question, Retest, UserCode
 from autograd.check.diagnosis.lines.true_pass import true_pass
 from autograd.check.diagnosis.lines.unmended import unmended
 from autograd.check.diagnosis.lines.watch import Watch
 
 SECONDS = 3.5
 MOST_SLIPS = 4
+FEWEST_RETESTS = 2  # that can judge a gradient: at some points, f has none
 
 
-def find_slips(code: UserCode, question: Question, retests: Iterable[Retest]) -> list[CodeSlip]:
+def find_slips(
+    code: UserCode, question: Question, retests: Callable[[OnCopy], Iterator[Retest]]
+) -> list[CodeSlip]:
     """The slips in code that gets the question wrong. A fix must also pass the retests."""
     clock = Clock(SECONDS)
     with quiet():
@@ -33,7 +39,7 @@ def find_slips(code: UserCode, question: Question, retests: Iterable[Retest]) ->
                 return []
         except FAILURES:  # something that cannot be copied, or source that is not this code's
             return []
-        return _Inquiry(replica, question, iter(retests), clock).slips()
+        return _Inquiry(replica, question, retests(replica.run), clock).slips()
 
 
 def _is_true_to_source(replica: Replica, question: Question) -> bool:
@@ -71,7 +77,18 @@ class _Step:
     @property
     def merit(self) -> float:
         """Of two fixes, the likelier brings more into the true pass, and with a plainer edit."""
-        return self.after.score - self.before.score - self.attempt.edit.cost / 3
+        return self.after.score - self.before.score - self.attempt.edit.cost / 3 - self.is_patch
+
+    @property
+    def is_patch(self) -> bool:
+        """Whether it makes a line compute that only handed a variable on, as `dW += part` does."""
+        before, after = (
+            all(seen.part.is_bare for seen in watch.seen if seen.part.line == self.attempt.line)
+            for watch in (self.before, self.after)
+        )
+        return (
+            before and not after and isinstance(self.attempt.site.node, (ast.AugAssign, ast.Return))
+        )
 
     @property
     def gets_further(self) -> bool:
@@ -139,10 +156,15 @@ class _Inquiry:
                 steps.append(step)
                 if attempt.is_complete or attempt.mended >= _fed_by(suspicion, attempt):
                     search.close(attempt.site)
-                    is_clean = self.truth.is_whole and not _still_off(step) and not _spoils(step)
+                    is_clean = (
+                        self.truth.is_whole
+                        and not _still_off(step)
+                        and not _spoils(step)
+                        and not step.is_patch
+                    )
                     if attempt.is_complete or not _could_be_one_slip(suspicion):
                         dearest = min(dearest, search.cost + (1.5 if is_clean else 3.0))
-                        until = min(until, self.clock.used + (0.4 if is_clean else 1.0))
+                        until = min(until, self.clock.used + (0.5 if is_clean else 1.3))
         if not steps:
             found = (self._step(suspicion, attempt) for attempt in hits[:6])
             steps = [step for step in found if step.gets_further]
@@ -167,19 +189,20 @@ class _Inquiry:
 
     def _holds(self, replica: Replica, names: set[str]) -> bool:
         """Whether f is as it was, and these gradients are right at all fresh points."""
+        if self._loss(replica) != self.loss:
+            return False
         self._fresh, fresh = tee(self._fresh)
-        checked: set[str] = set()
+        passed: Counter[str] = Counter()
         for point, grade in fresh:
             try:
                 gradients = replica.gradients(point)
-                claimed = {name: gradients[name] for name in names}
+                grades = grade({name: gradients[name] for name in names})
             except FAILURES:
                 return False
-            grades = grade(claimed)
             if not all(grades.values()):
                 return False
-            checked |= set(grades)
-        return checked == names and self._loss(replica) == self.loss
+            passed.update(grades.keys())
+        return all(passed[name] >= FEWEST_RETESTS for name in names)
 
     def _loss(self, replica: Replica) -> object:
         try:

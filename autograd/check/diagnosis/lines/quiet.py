@@ -3,7 +3,6 @@
 import functools
 import logging
 import os
-import random
 import sys
 import threading
 import warnings
@@ -13,6 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.diagnosis.lines.leash import memory_capped
+from autograd.check.usercode.chance import dice_among
+
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _EFFECTS = frozenset({
     "os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.chdir", "os.system",
@@ -20,7 +22,7 @@ _EFFECTS = frozenset({
     "builtins.breakpoint",
 })  # fmt: skip
 
-_turn = threading.RLock()  # streams and random state belong to the process
+_turn = threading.RLock()  # streams, limits and random state belong to the process
 _thread = threading.local()
 
 
@@ -33,12 +35,13 @@ def quiet() -> Iterator[None]:
     _listen()
     with (
         _turn,
+        memory_capped(),
         redirect_stdout(_Muffled(sys.stdout)),
         redirect_stderr(_Muffled(sys.stderr)),
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):
-        states, level = (random.getstate(), np.random.get_state()), logging.root.manager.disable
+        dice, level = dice_among([]), logging.root.manager.disable
         was_quiet, _thread.is_quiet = _is_quiet(), True
         logging.disable()
         try:
@@ -46,8 +49,8 @@ def quiet() -> Iterator[None]:
         finally:
             _thread.is_quiet = was_quiet
             logging.disable(level)
-            random.setstate(states[0])
-            np.random.set_state(states[1])
+            for each in dice:
+                each.rewind()
 
 
 def _is_quiet() -> bool:

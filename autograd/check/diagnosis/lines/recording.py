@@ -12,7 +12,8 @@ import numpy as np
 
 from autograd.check.agreement import Array
 from autograd.check.diagnosis.lines.copies import Copies
-from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Changes, Replica
+from autograd.check.diagnosis.lines.leash import FAILURES
+from autograd.check.diagnosis.lines.replica import HOOKS, Changes, Replica
 from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import Source, Splice
 from autograd.check.diagnosis.lines.task import Arrays

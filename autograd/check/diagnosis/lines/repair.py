@@ -2,7 +2,6 @@
 
 import ast
 import heapq
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import count
@@ -12,7 +11,7 @@ from autograd.check.diagnosis.lines.edits import FAMILIES, Family, edits_of, lin
 from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.edits.lexicon import Lexicon, Phrases
 from autograd.check.diagnosis.lines.edits.solved import solved_terms
-from autograd.check.diagnosis.lines.replica import FAILURES
+from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.screen import Outlook, Screen
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
@@ -20,7 +19,7 @@ from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.watch import Seen
 
 SOLVING_COST = 3.0
-COST_A_SECOND = 1.5
+COST_A_JOB = 0.0004
 
 
 class Attempt(NamedTuple):
@@ -52,7 +51,7 @@ class _Place:
             self.doubts = dict.fromkeys(seen, min(self.doubts.values()))
         self.doubt = min(self.doubts.values())
         self.jobs: list[tuple[float, int, Job]] = []
-        self.spent = 0.0
+        self.spent = 0.0  # so that no site takes all the time
 
     @cached_property
     def spot(self) -> Spot:
@@ -99,13 +98,13 @@ class Search:
             self._add(place.doubt + SOLVING_COST, place, self._plan_solving)
 
     def advance(self) -> Attempt | None:
-        """Do the next job. A site grows dearer with the time spent on it, so none takes it all."""
-        place = min(self._places, key=lambda place: place.jobs[0][0] + place.spent * COST_A_SECOND)
+        """Do the cheapest job. A site grows dearer with each one that is done there."""
+        place = min(self._places, key=lambda place: place.jobs[0][0] + place.spent)
         cost, _, job = heapq.heappop(place.jobs)
-        self.cost = cost + place.spent * COST_A_SECOND
-        self.watch.replica.leash.steps, started = 0, time.thread_time()
+        self.cost = cost + place.spent
+        self.watch.replica.leash.start()  # a line that is screened may call the user's functions
         attempt = job()
-        place.spent += time.thread_time() - started
+        place.spent += COST_A_JOB
         if not place.jobs:
             self.close(place.site)
         return attempt

@@ -2,9 +2,8 @@
 
 import ast
 import copy
-import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograd.check.diagnosis.lines.copies import Copies, Routine
+from autograd.check.diagnosis.lines.leash import FAILURES, Clock, Leash, Runaway
 from autograd.check.diagnosis.lines.quiet import Forbidden
 from autograd.check.diagnosis.lines.sites import Site, sites_in
 from autograd.check.diagnosis.lines.source import (
@@ -26,51 +26,8 @@ from autograd.check.diagnosis.lines.source import (
 from autograd.check.diagnosis.lines.task import Arrays, UserCode
 
 HOOKS = "_stepgrad_"  # the global through which spliced text calls back
-PATIENCE = 6  # the wall clock may run this many times the budget, on a busy machine
 
 Changes = Mapping[Source, Sequence[Splice]]
-
-
-class Runaway(BaseException):
-    """A run took too many steps. It is no Exception, so that the user's code does not catch it."""
-
-
-FAILURES = Exception, Runaway, SystemExit
-
-
-class Clock:
-    """A budget of processor time, so that a busy machine finds what an idle one does."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self._started = seconds, (time.thread_time(), time.monotonic())
-
-    @property
-    def used(self) -> float:
-        working, waiting = time.thread_time(), time.monotonic()
-        return max(working - self._started[0], (waiting - self._started[1]) / PATIENCE)
-
-    @property
-    def left(self) -> float:
-        return self.seconds - self.used
-
-
-class Leash:
-    """Counts calls and turns of loops, and stops a run that has had its share."""
-
-    def __init__(self, clock: Clock) -> None:
-        self.clock, self.steps, self.most = clock, 0, 10**9
-
-    def step(self) -> bool:
-        self.steps += 1
-        if self.steps > self.most or (self.steps % 256 == 0 and self.clock.left < -1):
-            self.steps = self.most  # so that it stops again, if the user's code catches this
-            raise Runaway
-        return True
-
-    def each(self, items: Iterable[Any]) -> Iterator[Any]:
-        for item in items:
-            self.step()
-            yield item
 
 
 class Replica:
@@ -172,15 +129,19 @@ class Replica:
                 routine.current = function
 
     def gradients(self, point: Arrays) -> Arrays:
-        return self._run(self.code.gradients, point)
+        return self.run(self.code.gradients, point)
 
     def loss(self, point: Arrays) -> Any:
-        return self._run(self.code.loss, point)
+        return self.run(self.code.loss, point)
 
-    def _run(self, how: Callable[..., Any], point: Arrays) -> Any:
+    def run(self, how: Callable[[Sequence[Any], Any], Any], given: Any) -> Any:
+        """Every run starts from the same data."""
         self._restore()
-        self.leash.steps = 0
-        return how(self.functions, point)
+        self.leash.start()
+        try:
+            return how(self.functions, given)
+        except (Runaway, SystemExit) as error:
+            raise RuntimeError("the run was cut short") from error
 
     def settle(self, point: Arrays) -> None:
         """Leave out the statements that write to files, and learn how many steps a run takes."""

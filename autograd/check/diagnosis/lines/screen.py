@@ -67,7 +67,7 @@ class Screen:
         true = [
             x for x in map(telling, map(numbers_in, results)) if x is not None and self._is_true(x)
         ]
-        if any(not self.watch.reached.holds(np.abs(numbers)) for numbers in true):
+        if any(self._is_news(numbers, new) for numbers in true):
             return Outlook.HIT
         if not self._has_raised and getattr(new, "shape", ()) != getattr(old, "shape", ()):
             return Outlook.MISS if self.watch.has_wrong_shapes else Outlook.RESHAPED
@@ -107,6 +107,12 @@ class Screen:
             return self._update[0](self._update[1], value)
         except (ArithmeticError, TypeError, ValueError):
             return None
+
+    def _is_news(self, numbers: Array, value: Any) -> bool:
+        sizes = np.abs(numbers)
+        return (np.ptp(sizes) > 1e-12 or isinstance(value, float)) and not self.watch.reached.holds(
+            sizes
+        )
 
     def _is_true(self, numbers: Array) -> bool:
         truth = self.watch.truth

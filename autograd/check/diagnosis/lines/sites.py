@@ -36,6 +36,15 @@ class SitePart:
     def line(self) -> int:
         return self.node.lineno
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it computes nothing, and only hands on a variable."""
+        return (
+            self.is_result
+            or isinstance(self.node, ast.Name)
+            or (isinstance(self.node, ast.Attribute) and self.node.attr != "T")
+        )
+
     def named(self, value: Any) -> list[tuple[str, Any]]:
         """The value under its name. The items of a tuple or dict count each by itself."""
         if isinstance(value, dict):

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -93,7 +93,7 @@ class Source:
         return found
 
     def compiled(
-        self, node: FunctionNode, free: Iterable[str], splices: Iterable[Splice]
+        self, node: FunctionNode, free: Collection[str], splices: Iterable[Splice]
     ) -> CodeType:
         """The code of one definition, with the same free variables, line numbers and class."""
         start, end = self.span(node)
@@ -103,15 +103,21 @@ class Source:
         else:
             text = self.text[self._line_starts[node.lineno - 1] : start] + text
         owner = self.enclosing(node, ast.ClassDef)
-        head = f"class {owner.name}:" if owner else "if True:"
-        head += f"\n def _({', '.join(free)}):\n" + "\n" * (node.lineno - 1)
-        code = compile(head + re.sub("(?m)^", "  ", text), self.file, "exec", dont_inherit=True)
+        name = getattr(node, "name", "_")  # which must not hide a global of the same name
+        head = [
+            f"class {owner.name}:" if owner else "if True:",
+            f" def _({', '.join(free)}):",
+            "  pass" if name in free else f"  global {name}",
+            "  if True:" + "\n" * node.lineno,
+        ]
+        whole = "\n".join(head) + re.sub("(?m)^", "   ", text)
+        code = compile(whole, self.file, "exec", dont_inherit=True)
         for _ in range(3 if owner else 2):
             code = [x for x in code.co_consts if isinstance(x, CodeType)][-1]
         return code
 
 
-HEAD_LINES = 2  # by which the line numbers of compiled code run ahead of the file's
+HEAD_LINES = 4  # by which the line numbers of compiled code run ahead of the file's
 
 
 def walk(node: ast.AST) -> Iterator[ast.AST]:

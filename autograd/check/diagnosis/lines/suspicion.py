@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.matching import GRADIENTS, WHOLE_GRADIENTS, Match
 from autograd.check.diagnosis.lines.recording import Recorder, numbers_in, shaken
-from autograd.check.diagnosis.lines.replica import FAILURES
 from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.task import Arrays

@@ -8,6 +8,8 @@ import numpy as np
 from autograd.check.agreement import Array
 
 Arrays = Mapping[str, Array]
+# `on_copy(how, x)` is `how(functions, x)` on copies of the functions, so it has no effects.
+OnCopy = Callable[[Callable[[Sequence[Any], Any], Any], Any], Any]
 
 
 class UserCode(NamedTuple):

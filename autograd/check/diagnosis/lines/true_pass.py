@@ -18,8 +18,9 @@ import numpy as np
 from autograd.arrays import array, as_array, only_entry, origin_of
 from autograd.arrays.meter import metered
 from autograd.check.agreement import Array
+from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.recording import Recorder, Visit, numbers_in
-from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Replica
+from autograd.check.diagnosis.lines.replica import HOOKS, Replica
 from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import Source, Splice, walk
 from autograd.check.diagnosis.lines.task import Question

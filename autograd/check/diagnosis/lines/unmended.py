@@ -1,6 +1,5 @@
 """What can be said where no fix was found: the line, or the quantities on either side of it."""
 
-import ast
 from dataclasses import replace
 
 import numpy as np
@@ -44,13 +43,17 @@ def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:
 def _is_to_blame(suspicion: Suspicion, seen: Seen) -> bool:
     """It must be meant as a gradient, and what it is made from must be known to be right."""
     part = seen.part
-    later = {each.part.site for each, _ in suspicion.leads_to[seen] if not _is_bare(each)}
+    later = {
+        each.part.site
+        for each, _ in suspicion.leads_to[seen]
+        if not each.part.is_bare or each.part.name
+    }
     is_meant = suspicion.watch.truth.namesake(part.name) or later <= {part.site}
     others = [each for each in suspicion.sources(seen) if each.part.site is not part.site]
     return bool(
         is_meant
         and part.node.end_lineno == part.line
-        and not _is_bare(seen)
+        and (part.name or not part.is_bare)
         and all(_is_known_right(suspicion, each) for each in others)
     )
 
@@ -73,11 +76,6 @@ def _is_known_right(suspicion: Suspicion, seen: Seen) -> bool:
 
 def _differs(a: object, b: object) -> bool:
     return isinstance(a, (np.ndarray, float)) and not np.array_equal(a, b)  # type: ignore[arg-type]
-
-
-def _is_bare(seen: Seen) -> bool:
-    """Whether it only hands on a variable, as `return dW, db` does."""
-    return isinstance(seen.part.node, (ast.Name, ast.Attribute)) and not seen.part.name
 
 
 def _landmark(seen: Seen) -> Landmark:

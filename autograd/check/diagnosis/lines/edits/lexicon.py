@@ -25,8 +25,9 @@ from autograd.check.diagnosis.lines.edits.pieces import (
     piece_of,
     symbol_of,
 )
+from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.recording import Locals
-from autograd.check.diagnosis.lines.replica import FAILURES, HOOKS, Replica
+from autograd.check.diagnosis.lines.replica import HOOKS, Replica
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
 
@@ -175,10 +176,15 @@ class Lexicon:
 
     @cached_property
     def _items(self) -> list[Piece]:
-        """What a loop reaches in a list or a vector, as in `hs[t]`."""
+        """What a loop reaches in a list or a vector, as in `hs[t]`, and slices of idle arrays."""
         indices = [i for i in self.phrases.indices if is_whole(evaluate(i, self.scope))]
         rows = (x for x in self.variables if _is_row(x.value))
-        return self.valued(Piece(f"{x.text}[{i}]", cost=0.6) for x in rows for i in indices[:8])
+        items = [Piece(f"{x.text}[{i}]", cost=0.6) for x in rows for i in indices[:8]]
+        idle = (x for x in self.variables if is_array(x.value) and x.cost < 0)
+        slices = [i for i in self.phrases.indices if ":" in i][:8]
+        return self.valued(
+            items + [Piece(f"{x.text}[{i}]", cost=0.3) for x in idle for i in slices]
+        )
 
     @cached_property
     def arrays(self) -> list[Piece]:

@@ -94,9 +94,10 @@ def _fitting(
     if takes_terms(spot, node):
         ways["+"] = offset + now @ slopes, ways[""][1]
     found: list[tuple[str, int, int, Array]] = []
+    is_one_number = np.ptp(offset + now @ slopes) == 0
     for way, (start, effects) in ways.items():
         # A whole new expression is a long shot, so it is only tried with the plainest factors.
-        factors = signed if way == "+" else signed[:10]
+        factors = signed if way == "+" else signed[:14]
         live = np.flatnonzero(
             np.isfinite(effects).all(1) & (np.abs(effects).max(1, initial=0) > 1e-12)
         )
@@ -107,6 +108,10 @@ def _fitting(
         guesses = start + effects[which] * factors[how, None]
         if guesses.size:
             hits = (pool.has(guesses) | (np.abs(guesses) < 1e-13)).all(1)
+            sizes = np.abs(guesses)  # one number all over is no clue: any sum has such adjoints
+            hits &= ((sizes > 1e-13) & (sizes < 0.999999 * sizes.max(1, keepdims=True))).any(
+                1
+            ) | is_one_number
             found += zip([way] * len(hits), which[hits], how[hits], guesses[hits])
     found.sort(key=lambda hit: pieces[hit[1]].cost + hit[2] / 20 + (hit[0] == ""))
     distinct: dict[bytes, LineEdit] = {}
@@ -150,6 +155,7 @@ def _scales(words: Lexicon) -> list[tuple[float, Callable[[Piece], Piece]]]:
 
     two = before(Piece("2", cost=0.2))
     found: dict[float, Callable[[Piece], Piece]] = {1.0: lambda piece: piece, 2.0: two}
+    found[0.5] = under(Piece("2", cost=0.2))
     factors = words.factors[:14]
     for factor in factors:
         found.setdefault(1 / float(factor.value), under(factor))
