@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from autograd import ops
-from autograd.algebra.terms import PI, MatrixOp, Symbol
+from autograd.algebra.terms import PI, Call, MatrixOp, Symbol, Term
 from autograd.wording import text
 from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
 
 ROWS_IN_A_BLOCK = 40  # TeX holds a whole alignment in memory
+WIDEST_ROW = 110  # characters of a formula on the terminal that fit across the paper when typeset
 
 _SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
     "\\": r"\backslash ",
@@ -24,15 +26,24 @@ _SPECIAL = {c: f"\\{c}" for c in "_%#&${}"} | {
 }
 _SCRIPTS = {"<sub>": "_", "<super>": "^"}
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+_SPELLED = {
+    (word.title() if letter.isupper() else word.lower()): letter
+    for letter in _GREEK
+    for word in [unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")]
+}
+_COMMANDS = {letter: f"\\{word} " for word, letter in _SPELLED.items()}
+_NAME = re.compile(
+    rf"(?P<letter>{'|'.join(_SPELLED)}|[^\W\d_])(?P<hat>_?hat)?"
+    r"(?P<index>[0-9]{1,9}|_[0-9A-Za-z]{1,9})?"
+)
 
 
 def escaped(label: str) -> str:
     """Any text, safe inside maths. Braces round punctuation keep it from being read as Markdown."""
 
     def character(c: str) -> str:
-        if c in _GREEK:
-            name = unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA")
-            return f"\\{name.title() if c.isupper() else name.lower()} "
+        if c in _COMMANDS:
+            return _COMMANDS[c]
         if len(parts := unicodedata.normalize("NFD", c)) == 2 and parts[1] == "\u0302":
             return rf"\hat{{{character(parts[0])}}}"
         if script := _SCRIPTS.get(unicodedata.decomposition(c).partition(" ")[0]):
@@ -49,12 +60,24 @@ def in_text(sentence: str) -> str:
     return sentence.replace("_", r"\_")
 
 
-def _name(symbol: Symbol) -> str:
+def _name(symbol: Symbol, as_typed: Container[str] = ()) -> str:
+    """As it would be written by hand: theta2, y_hat and W_xh get their letter, hat and index."""
     if place := symbol.place:
-        return f"{{{place.role}^{{{place.layer}}}_{{{place.subscript}}}{escaped(symbol.suffix)}}}"
-    if match := re.fullmatch(r"([^\W\d_])([0-9]{0,9})", symbol.name):
-        return escaped(match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
-    return rf"\mathit{{{escaped(symbol.name)}}}"
+        role, suffix = escaped(place.role), escaped(symbol.suffix)
+        return f"{{{role}^{{{place.layer}}}_{{{place.subscript}}}{suffix}}}"
+    if symbol.name in as_typed or not (match := _NAME.fullmatch(symbol.name)):
+        return rf"\mathit{{{escaped(symbol.name)}}}"
+    letter = escaped(_SPELLED.get(match["letter"], match["letter"]))
+    letter = rf"\hat{{{letter}}}" if match["hat"] else letter
+    return letter + (f"_{{{match['index'].lstrip('_')}}}" if match["index"] else "")
+
+
+def telling_apart(notation: Notation, symbols: Iterable[Symbol]) -> Notation:
+    """Names that would look alike, such as h1 and h_1, are set as they were typed."""
+    looks = {symbol.name: _name(symbol) for symbol in symbols}
+    times = Counter(looks.values())
+    alike = {name for name, look in looks.items() if times[look] > 1}
+    return replace(notation, name=partial(_name, as_typed=alike))
 
 
 def _number(x: float, digits: int = 4) -> str:
@@ -90,6 +113,7 @@ LATEX = Notation(
     blocks=_matrix,
     partial=r"\frac{{\partial {}}}{{\partial {}}}",
     brackets=r"\left({}\right)",
+    indexed="{{{}}}_{{{}}}",
     dot=r"\cdot",
     cross=r"\times",
     by=r" \times ",
@@ -100,6 +124,33 @@ LATEX = Notation(
 
 # For what is given and not computed: no digit and no entry is left out.
 EXACT_LATEX = replace(LATEX, number=partial(_number, digits=15), ellipsis=None)
+
+
+def broken(left: Term, right: Term, notation: Notation) -> list[str]:
+    """The rows of an equation. A sum that is wider than the page goes on in the next row."""
+    rows, room = [f"{notation.write(left)} &="], WIDEST_ROW
+    for sign, summand in _summands(right):
+        if sign and _width(summand) > room:
+            rows, room = [*rows, r"&\quad"], WIDEST_ROW
+        rows[-1] += f" {sign}{notation.write(summand, PRODUCT if sign else SUM)}"
+        room -= _width(summand) + 2
+    return rows
+
+
+def fits_the_page(term: Term) -> bool:
+    return all(_width(summand) <= WIDEST_ROW for _, summand in _summands(term))
+
+
+def _summands(term: Term) -> list[tuple[str, Term]]:
+    found = []
+    while isinstance(term, Call) and term.op in (ops.add, ops.sub):
+        found.append(("+ " if term.op is ops.add else "- ", term.operands[1]))
+        term = term.operands[0]
+    return [("", term), *reversed(found)]
+
+
+def _width(term: Term) -> int:
+    return len(UNICODE.write(term))
 
 
 def aligned(rows: Sequence[str], environment: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ from autograd.algebra.terms import (
     Term,
     Verbatim,
     is_identity,
+    parts,
 )
 from autograd.op import Op
 from autograd.place import Place
@@ -65,6 +66,7 @@ class Notation:
     blocks: Callable[[Sequence[Sequence[str]]], str] = _listed_blocks
     partial: str = "∂{}/∂{}"
     brackets: str = "({})"
+    indexed: str = "{}[{}]"
     dot: str = "·"
     cross: str = "×"
     by: str = "×"  # in a shape
@@ -128,8 +130,11 @@ class Notation:
                 return Formula(" + ".join(self._some(operands)), SUM)
             case ops.mul, (a, b):
                 return self._product(a, b)
+            case ops.div, (a, Number() as n) if self._stacks_fractions and _is_tall(a):
+                return Formula(f"{self.write(1 / n)} {self.write(a, PRODUCT)}", PRODUCT)
             case ops.div, (a, b) if isinstance(a, Derivative) or _is_matrix_product(a):
-                return self._call(ops.div, [self._enclosed(a, ops.div), b])
+                above = self.write(a, SUM if self._stacks_fractions else ATOM)
+                return self._call(ops.div, [Verbatim(above, a.shape), b])
             case ops.div, (a, Call(ops.power, (Symbol(place=None) as b, Number(2)))) if (
                 self.over_square
             ):
@@ -148,20 +153,22 @@ class Notation:
                 return self._function("eye", [str(call.shape[0])])
             case MatrixOp.ENTRY, (x,):
                 index = call.index[:1] if x.shape[1] == 1 else call.index
-                return Formula(f"{self.write(x, ATOM)}[{','.join(str(i + 1) for i in index)}]")
+                return self._indexed(x, [str(i + 1) for i in index])
             case ((MatrixOp.PICK | MatrixOp.JOIN), (x, *_)) if max(
                 *call.shape, *x.shape
             ) <= self.as_products_up_to and not _is_listed(call):
                 return Formula(self.write(as_products(call)), SUM)
             case MatrixOp.PICK, (x,):
                 sides = list(map(self._positions, call.index, x.shape))
-                index = sides[:1] if x.shape[1] == call.shape[1] == 1 else sides
-                return Formula(f"{self.write(x, ATOM)}[{','.join(index)}]")
+                return self._indexed(x, sides[:1] if x.shape[1] == call.shape[1] == 1 else sides)
             case MatrixOp.JOIN, _:
                 return self._joined(call)
             case MatrixOp.RESHAPE, (x,):
                 return self._function("reshape", [self.write(x), *map(str, call.shape)])
         return None
+
+    def _indexed(self, x: Term, index: list[str]) -> Formula:
+        return Formula(self.indexed.format(self.write(x, ATOM), ",".join(index)))
 
     def _positions(self, picked: Sequence[int], count: int) -> str:
         """Counted from 1: all as `:`, a run as 2..4, and others as a list."""
@@ -201,10 +208,9 @@ class Notation:
     def _function(self, name: str, arguments: Iterable[str]) -> Formula:
         return Formula(self.function(name) + self.brackets.format(", ".join(arguments)))
 
-    def _enclosed(self, term: Term, op: Op) -> Term:
-        """Bracket the op's first operand, unless its form keeps it apart, as a fraction's does."""
-        bare = self.forms[op].needs[0] == SUM
-        return term if bare else Verbatim(self.write(term, ATOM), term.shape)
+    @property
+    def _stacks_fractions(self) -> bool:
+        return self.forms[ops.div].needs[0] == SUM
 
     def _sum(self, term: Term) -> Formula:
         """A loop, because a sum may have any number of terms."""
@@ -253,6 +259,11 @@ def _is_listed(term: Term) -> bool:
 
 def _is_side_by_side(term: Term) -> TypeGuard[Call]:
     return isinstance(term, Call) and term.op is MatrixOp.JOIN and term.axis == 1
+
+
+def _is_tall(term: Term) -> bool:
+    """Too tall to stand above a fraction's bar: it has a derivative or a matrix of numbers."""
+    return any(isinstance(x, Derivative | Verbatim | Literal) for x in parts(term))
 
 
 def _is_matrix_product(term: Term) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 
 from autograd import trace
 from autograd.algebra.terms import Symbol
+from autograd.tracing.learned import names_in
 from autograd.tracing.textbook.definitions import shown_shape
 from autograd.tracing.textbook.derivation import Derivation, derived
 from nn.textbook import quantities_of
@@ -19,18 +20,18 @@ from viz.terminal.streams import wrote
 @click.command(cls=options.TakesFormula, epilog=PROGRAM_HELP)
 @takes_subject_without_values
 @click.option(
-    "--of", "names", multiple=True, metavar="NAME", help="Only this gradient. May be repeated."
+    "--of", "names", multiple=True, metavar="NAME", help="Only these gradients, as in w,b."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the lines and formulas for programs.")
 @click.option("-o", "--output", metavar="FILE", help="Write it typeset, as .tex or .md.")
 def derive(subject: Subject, names: list[str], as_json: bool, output: str | None) -> None:
     """Write each gradient as a formula, line by line.
 
-    An input that is a number needs no value.
+    A program without matrices needs no values.
     """
     if output:
         checked_format(output, ["tex", "md"])
-    derivation = _derivation(subject, names)
+    derivation = _derivation(subject, names_in(",".join(names)))
     if output:
         derivation_document(derivation).save(output)
         wrote(output)

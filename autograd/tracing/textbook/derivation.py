@@ -14,7 +14,7 @@ from autograd.tracing.textbook.quantities import Quantity, find_quantities
 from autograd.tracing.textbook.shortcuts import Shortcut, shortcuts
 from autograd.tracing.textbook.symbolic import Rule, backward_rules, derivatives
 from autograd.value import Value
-from autograd.wording.latex import EXACT_LATEX, aligned
+from autograd.wording.latex import EXACT_LATEX, aligned, broken, fits_the_page, telling_apart
 from autograd.wording.notation import TYPED, Notation
 from autograd.wording.text import Readable, listed, quoted, suggestion
 
@@ -39,7 +39,7 @@ class Derivation(Readable):
 
     @property
     def lines(self) -> list[str]:
-        return [_written(step, TYPED) for step in self.steps]
+        return [_written(step) for step in self.steps]
 
     @property
     def formulas(self) -> dict[str, str]:
@@ -50,17 +50,20 @@ class Derivation(Readable):
     @property
     def sections(self) -> list[tuple[str, list[str]]]:
         """Each title with its equations in LaTeX, aligned at their signs."""
+        terms = (part for line in self.forward + self.steps for x in line for part in parts(x))
+        latex = telling_apart(EXACT_LATEX, [x for x in terms if isinstance(x, Symbol)])
         backward = []
         for step in self.steps:
-            backward.append(_written(step, EXACT_LATEX, " &= "))
-            if shorter := self._shorter(step, EXACT_LATEX):
+            backward += broken(*step, latex)
+            if shorter := self._shorter(step, latex):
                 backward.append("&= " + r", \quad ".join(shorter))
-        results = [_written(result, EXACT_LATEX, " &= ") for result in self.results]
-        results += [
-            rf"{EXACT_LATEX.write(Symbol(name))} &: \text{{{_TOO_LONG}}}" for name in self.too_long
-        ]
+        results = []
+        for left, right in self.results:
+            too_wide = [rf"{latex.write(left)} &: \text{{{_TOO_LONG}}}"]
+            results += broken(left, right, latex) if fits_the_page(right) else too_wide
+        results += [rf"{latex.write(Symbol(x))} &: \text{{{_TOO_LONG}}}" for x in self.too_long]
         return [
-            ("Forward pass", [_written(line, EXACT_LATEX, " &= ") for line in self.forward]),
+            ("Forward pass", [row for line in self.forward for row in broken(*line, latex)]),
             ("Backward pass", backward),
             ("Gradients", results),
         ]
@@ -78,7 +81,7 @@ class Derivation(Readable):
             for step, line in zip(self.steps, self.lines)
         ]
         stated = set(self.steps)
-        if closed := [_written(result, TYPED) for result in self.results if result not in stated]:
+        if closed := [_written(result) for result in self.results if result not in stated]:
             lines += ["", "# closed formulas", *closed]
         if self.too_long:
             lines.append(f"# {listed(self.too_long)}: {_TOO_LONG}")
@@ -211,5 +214,5 @@ def _unused(name: str, taken: set[str]) -> str:
     return name
 
 
-def _written(equation: Equation, notation: Notation, sign: str = " = ") -> str:
-    return sign.join(map(notation.write, equation))
+def _written(equation: Equation) -> str:
+    return " = ".join(map(TYPED.write, equation))

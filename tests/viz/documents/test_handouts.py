@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import viz
-from autograd import Value, from_text
+from autograd import Value, derive, from_text
 
 
 def test_both_forms_typeset_the_chain_rule(neuron):
@@ -56,3 +56,22 @@ def test_matrices_are_typeset_in_the_textbook_view():
     rule = r"\frac{\partial L}{\partial W} &= \frac{\partial L}{\partial a} \, {x}^{\top}"
     for text in handout.latex, handout.markdown:
         assert rule in text and r"\begin{bmatrix} 1 & -1 \\ 1 & -1 \end{bmatrix}" in text
+
+
+def test_a_networks_delta_is_a_letter_that_latex_has(network):
+    latex = viz.handout(network, view="textbook").latex
+    assert r"{\delta ^{2}_{}}" in latex and "U+" not in latex
+
+
+def test_names_are_set_as_by_hand_unless_two_would_look_alike():
+    root = from_text("y_hat = theta2*W_xh; L = y_hat*h1*h_1", theta2=1, W_xh=2, h1=3, h_1=4)
+    for latex in viz.handout(root).latex, derive(root).latex:
+        for name in r"\hat{y}", r"\theta _{2}", "W_{xh}", r"\mathit{h1}", r"\mathit{h{\_}1}":
+            assert name in latex
+
+
+def test_a_long_sum_goes_on_in_the_next_row():
+    root = from_text("L = " + " + ".join(f"sin({n}*x)" for n in range(2, 30)), x=1)
+    rows = derive(root).sections[1][1]
+    assert len(rows) > 2 and rows[1].startswith(r"&\quad + ")
+    assert "".join(rows).count("cos") == 28
