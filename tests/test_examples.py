@@ -23,6 +23,7 @@ SHOWS = {
     "10": ["sigmoid  ‖∂L/∂W‖", "e-05"],
     "11": ["1/(1 + x^2)", "at 2: -0.16", "Gradient check: correct"],
     "13": ["∂L/∂W = δ · Xᵀ", "dL/dW = ((A - Y) * A * (1 - A)) @ X.T", "one term for each use"],
+    "14": ["line 32:  dz1 = da1 * z1 * (1 - z1)", "dz1 = da1 * a1 * (1 - a1)"],
     "15": ["height 3.000, decay 0.500"],
 }
 

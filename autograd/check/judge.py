@@ -109,9 +109,11 @@ def passed_unseen(name: str, far: Trial, trials: Sequence[Trial]) -> bool:
     if given.tolerance or not far.is_wrong(name) or not given.outcome(name).uncertainty:
         return False
     true, error = given.truth.gradients[name], given.truth.errors.get(name, 0.0)
-    is_there = (given.claimed[name] != 0) | (np.abs(true) > error)
+    pair = far.outcome(name).pair
+    # Behind a closed gate an entry is surely 0, and what happens beyond the kink is another matter.
+    is_shut = (given.claimed[name] == 0) & (np.abs(true) <= error) & (np.abs(pair.true) > error)
     is_shown = np.any([trial.shown(name) for trial in trials], axis=0)
-    return bool((apart(*far.outcome(name).pair) & is_there & ~is_shown).any())
+    return bool((apart(*pair) & ~is_shut & ~is_shown).any())
 
 
 def _faint_penalty(name: str, trials: Sequence[Trial]) -> Finding | None:

@@ -31,9 +31,14 @@ def attempts(
 
 
 def _moved(x: Array, radius: float, lift: bool, generator: np.random.Generator) -> Array:
-    """Entries move in proportion and keep their sign. With `lift`, tiny ones move away from 0."""
+    """Entries move in proportion and keep their sign. With `lift`, tiny ones move away from 0.
+
+    Probabilities stay below 1, since code often clips them there.
+    """
     steps = radius * generator.uniform(0.25, 1, x.shape) * generator.choice([-1, 1], x.shape)
     moved = x * (1 + steps) + (np.sign(x) * np.abs(steps) if lift else 0)
+    if (x >= 0).all() and (x < 1).all():
+        moved = np.where(moved < 1, moved, x * (1 - np.abs(steps)))
     return np.where(x == 0, steps, moved)
 
 

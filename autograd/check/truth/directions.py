@@ -53,6 +53,15 @@ def quick_bearing(probe: Probe, gradient: Array, step: float) -> Bearing:
     return Bearing(direction, probe.slope(direction))
 
 
+def bearings_on_zeros(probe: Probe, gradient: Array) -> list[Bearing]:
+    """A claim of 0 has no size to be held to. Alone, such entries have no large one to hide by."""
+    if gradient.all() or not gradient.any():
+        return []
+    direction = probe.direction(even=True) * (gradient == 0)
+    measured = probe.slope(direction)
+    return [Bearing(direction, measured)] if math.isfinite(measured.value) else []
+
+
 class Measured(NamedTuple):
     gradient: Array
     errors: Array
@@ -77,6 +86,7 @@ def by_narrowing(probe: Probe, claimed: Array) -> Measured:
     bearings = []
     for direction in probe.direction(), probe.direction(even=True):
         bearings.append(Bearing(direction, probe.slope(direction)))
+    bearings += bearings_on_zeros(probe, claimed)
     first = bearings[0]
     gradient, errors = claimed, np.full(claimed.shape, math.inf)
     if first.slope.kink:

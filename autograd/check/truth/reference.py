@@ -17,6 +17,7 @@ from autograd.check.calls import Point, first_line
 from autograd.check.report import Cause
 from autograd.check.truth.directions import (
     Bearing,
+    bearings_on_zeros,
     by_entries,
     by_narrowing,
     quick_bearing,
@@ -161,6 +162,7 @@ class Oracle:
             self.step = measured.step
             if measured.kink:
                 return False
+            bearings += bearings_on_zeros(probe, gradient)
         bearings.append(quick_bearing(probe, gradient, self.step))
         if any(b.refutes(gradient, 0.0 if sharply else TOLERANCE) for b in bearings):
             return False

@@ -21,6 +21,8 @@ def by_part(result: Any, inputs: Inputs) -> dict[str, Any]:
     fewest = _without_trailing_data(needed, inputs)
     if len(fewest) == 1 and _is_bare(result, fewest[0], inputs):
         result = {fewest[0]: result}
+    if isinstance(result, np.ndarray) and result.shape == (len(needed),):
+        result = result if any(x.ndim for x in inputs.point.values()) else list(result)
     if isinstance(result, Mapping):
         result = _nested(result, layout)
     elif isinstance(result, (list, tuple)):
@@ -76,10 +78,17 @@ def _is_bare(result: Any, name: str, inputs: Inputs) -> bool:
         return True
     first = result[0]
     if not isinstance(place, Slot):
-        return not isinstance(first, (Mapping, list, tuple))
+        return not (isinstance(first, (Mapping, list, tuple)) and _fits(first, place))
     shape = inputs.point[place.name].shape
     depth = first.dim() if is_tensor(first) else np.ndim(first)
     return shape[:1] == (len(result),) and depth == len(shape) - 1
+
+
+def _fits(result: Any, place: Any) -> bool:
+    try:
+        return bool(list(_matched(result, place, "")))
+    except FormError:
+        return False
 
 
 def _key_for(key: Any, known: Collection[Any]) -> list[Any]:

@@ -93,8 +93,7 @@ def read(
         if isinstance(x, Mapping):
             return {key: place(part_name(name, key), item) for key, item in x.items()}
         if isinstance(x, (list, tuple)) and _has_parts(x, stack):
-            items = [place(part_name(name, i), item) for i, item in enumerate(x)]
-            return items if isinstance(x, list) else tuple(items)
+            return _like(x, [place(part_name(name, i), item) for i, item in enumerate(x)])
         point[name] = _checked(x, f"at[{name!r}]")
         return Slot(name, x, tensors)
 
@@ -125,13 +124,19 @@ def part_name(name: str, key: object) -> str:
 def _has_parts(items: Collection[Any], stack: bool) -> bool:
     if any(isinstance(x, Mapping) or is_tensor(x) for x in items):
         return True
-    if not stack and any(isinstance(x, np.ndarray) and x.ndim for x in items):
+    holds_arrays = any(isinstance(x, np.ndarray) and x.ndim for x in _ends(items))
+    if not stack and (holds_arrays or hasattr(items, "_make")):
         return True
     try:
         np.shape(list(items))
     except ValueError:  # their shapes differ
         return True
     return False
+
+
+def _like(model: Any, items: list[Any]) -> Any:
+    """The items as a list, a tuple or a named tuple, whichever the model is."""
+    return model._make(items) if hasattr(model, "_make") else type(model)(items)
 
 
 def _checked(x: Any, what: str) -> Any:
@@ -157,6 +162,5 @@ def _filled(place: Any, point: Mapping[str, Any]) -> Any:
     if isinstance(place, dict):
         return {key: _filled(item, point) for key, item in place.items()}
     if isinstance(place, (list, tuple)):
-        items = [_filled(item, point) for item in place]
-        return items if isinstance(place, list) else tuple(items)
+        return _like(place, [_filled(item, point) for item in place])
     return place.copy() if isinstance(place, np.ndarray) else place

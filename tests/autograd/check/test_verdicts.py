@@ -1,5 +1,6 @@
 """Points where rounding, overflow or a kink could lead to a wrong verdict."""
 
+import math
 import runpy
 
 import numpy as np
@@ -31,6 +32,22 @@ def test_an_underflow_in_the_engine_does_not_pass_a_zero(x):
 def test_a_large_entry_hides_no_mistake_in_a_small_one(large, factor):
     case = lambda x: np.sum(np.exp(x)), lambda x: np.exp(x) * [1, factor], [large, 1]
     assert verdict(*case) == "wrong"
+
+
+@pytest.mark.parametrize(("large", "expected"), [(25, "wrong"), (60, "inconclusive")])
+@pytest.mark.parametrize("factor", [-1, 0])
+@pytest.mark.parametrize("small", [1, 500])
+def test_nor_does_it_when_finite_differences_judge_alone(large, expected, factor, small):
+    factors, x = [1] * small + [factor], [large] + [1] * small
+    found = verdict(lambda x: math.fsum(np.exp(x)), lambda x: np.exp(x) * factors, x)
+    assert found == expected if small == 1 else found != "correct"
+
+
+def test_probabilities_are_not_moved_beyond_the_clip_that_guards_them():
+    def f(x):
+        return -np.sum(np.log(np.clip(x, 1e-7, 1 - 1e-7)))
+
+    assert verdict(f, lambda x: -1 / x, [0.2, 0.9, 0.99]) == "correct"
 
 
 def test_a_given_tolerance_is_a_fraction_of_the_largest_entry():

@@ -1,5 +1,7 @@
 """The forms that inputs and gradients come in."""
 
+from collections import namedtuple
+
 import numpy as np
 import pytest
 
@@ -73,6 +75,17 @@ def test_an_input_may_be_a_list_or_a_dict_of_arrays(factor, verdict):
         return dict(zip(["dW", "db"], gradients(**p, factor=factor)))
 
     assert verdicts(lambda X, p: loss(**p), named, {"X": X, "p": AT}) == {"p": verdict}
+
+
+def test_layers_may_be_pairs_or_named_tuples():
+    Pair = namedtuple("Pair", "W b")
+    assert_gradient(lambda p: loss(p.W, p.b), lambda p: gradients(*p), {"p": Pair(**AT)})
+    layers = {"net": [(AT["W"], AT["b"])]}
+    assert_gradient(lambda net: loss(*net[0]), lambda net: [gradients(*net[0])], layers)
+
+
+def test_gradients_of_numbers_may_come_in_one_array():
+    assert_gradient(lambda u, v: u * v, lambda u, v: np.array([v, u]), {"u": 1.5, "v": 2.5})
 
 
 def test_a_list_of_equal_arrays_stays_a_list():
