@@ -1,5 +1,6 @@
 """What keeps an edited copy from running for ever, or from filling the memory."""
 
+import math
 import mmap
 import sys
 import time
@@ -12,11 +13,12 @@ if sys.platform != "win32":  # which refuses memory that it does not have
     import resource
 
 PATIENCE = 6  # the wall clock may run this many times the budget, on a busy machine
+BETWEEN_LOOKS = 0.01  # seconds
 MOST_BYTES = 2**30  # beyond what the process had before the search
 
 
 class Runaway(BaseException):
-    """A run took too many steps. It is no Exception, so that the user's code does not catch it."""
+    """A run took too much. It is no Exception, so that the user's code does not catch it."""
 
 
 FAILURES = Exception, Runaway, SystemExit
@@ -39,26 +41,33 @@ class Clock:
 
 
 class Leash:
-    """Counts calls and turns of loops, and stops a run that has had its share."""
+    """Called at every call and every turn of a loop, it stops a run that has had its share.
+
+    Steps alone would not do: `n = n * n` takes for ever in forty of them.
+    """
 
     def __init__(self, clock: Clock) -> None:
-        self.clock, self.steps, self.most = clock, 0, 10**9
-        self._peak = 0
+        self.clock, self.most_steps, self.most_seconds = clock, 10**9, math.inf
+        self.start()
 
-    def start(self) -> None:
+    def start(self, is_timed: bool = True) -> None:
         self.steps, self._peak = 0, _peak_bytes()
+        self._next_look = time.monotonic() + BETWEEN_LOOKS
+        self._deadline = None if is_timed else math.inf
 
     def step(self) -> bool:
         self.steps += 1
-        is_late = self.steps % 32 == 0 and self.clock.left < -1
-        if self.steps > self.most or is_late or self._has_swollen():
-            self.steps = self.most  # so that it stops again, if the user's code catches this
+        if self.steps > self.most_steps or (time.monotonic() > self._next_look and self._is_over()):
+            self.steps = self.most_steps  # so that it stops again, if the user's code catches this
             raise Runaway
         return True
 
-    def _has_swollen(self) -> bool:
-        """On macOS `memory_capped` does nothing, so an array that grows in a loop ends here."""
-        return sys.platform == "darwin" and _peak_bytes() - self._peak > MOST_BYTES / 4
+    def _is_over(self) -> bool:
+        """Reading the processor's clock is slow, so a short run never does."""
+        used, self._next_look = self.clock.used, time.monotonic() + BETWEEN_LOOKS
+        self._deadline = self._deadline or used + self.most_seconds
+        has_swollen = _peak_bytes() - self._peak > MOST_BYTES / 4
+        return has_swollen or used > min(self._deadline, self.clock.seconds + 1)
 
     def each(self, items: Iterable[Any]) -> Iterator[Any]:
         for item in items:
@@ -67,6 +76,7 @@ class Leash:
 
 
 def _peak_bytes() -> int:
+    """macOS has no limit to set, so there an array that grows in a loop is stopped by this."""
     if sys.platform == "darwin":
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return 0

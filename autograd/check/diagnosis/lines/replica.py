@@ -129,23 +129,25 @@ class Replica:
                 routine.current = function
 
     def gradients(self, point: Arrays) -> Arrays:
-        return self.run(self.code.gradients, point)
+        return self.run(self.code.gradients, point, is_timed=True)
 
     def loss(self, point: Arrays) -> Any:
         return self.run(self.code.loss, point)
 
-    def run(self, how: Callable[[Sequence[Any], Any], Any], given: Any) -> Any:
-        """Every run starts from the same data."""
+    def run(
+        self, how: Callable[[Sequence[Any], Any], Any], given: Any, is_timed: bool = False
+    ) -> Any:
+        """Every run starts from the same data. One on Values is far slower, and is not timed."""
         self._restore()
-        self.leash.start()
+        self.leash.start(is_timed)
         try:
             return how(self.functions, given)
         except (Runaway, SystemExit) as error:
             raise RuntimeError("the run was cut short") from error
 
     def settle(self, point: Arrays) -> None:
-        """Leave out the statements that write to files, and learn how many steps a run takes."""
-        steps = 0
+        """Leave out the statements that write to files, and learn how long a run takes."""
+        steps, started = 0, self.leash.clock.used
         for run in self.loss, self.gradients:
             while True:
                 self.start()
@@ -158,7 +160,8 @@ class Replica:
                     pass
                 break
             steps += self.leash.steps
-        self.leash.most = 10_000 + 20 * steps
+        self.leash.most_steps = 10_000 + 20 * steps
+        self.leash.most_seconds = 0.1 + 20 * (self.leash.clock.used - started)
 
     def _mute(self, error: Forbidden) -> bool:
         for frame in reversed(traceback.extract_tb(error.__traceback__)):

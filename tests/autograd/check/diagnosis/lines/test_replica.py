@@ -103,7 +103,12 @@ def run_edited(module, old, new):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("n -= 1", "n += 1"), ("down(n - 1)", "down(n) + down(n)"), ("seen.append", "todo.append")],
+    [
+        ("n -= 1", "n += 1"),
+        ("n -= 1", "n *= n"),
+        ("down(n - 1)", "down(n) + down(n)"),
+        ("seen.append", "todo.append"),
+    ],
 )
 def test_an_edit_that_never_ends_is_stopped(load, old, new):
     module = load("""
