@@ -13,6 +13,8 @@ from autograd.check.agreement import Array
 from autograd.check.calls import Point
 
 MOST_INPUTS = 50
+MOST_CLASSES = 1_000_000
+DRAWS = 8
 
 Holds = Callable[[Point], bool | None]  # None where the point shows nothing either way
 
@@ -40,8 +42,12 @@ def holds_for_other_labels(holds: Holds, given: Point, names: Sequence[str]) -> 
 
 
 def _other_classes(labels: Array) -> list[Array]:
-    classes = max(2, int(labels.max()) + 1)
-    return [np.asarray((labels + shift) % classes) for shift in range(1, min(classes, 3))]
+    """Entries change apart, so that no symmetry lasts. A third class tells x from x²."""
+    classes = max(3 if labels.ndim else 2, int(min(labels.max(), MOST_CLASSES)) + 1)
+    if not labels.ndim:
+        return [np.asarray((labels + shift) % classes) for shift in range(1, min(classes, DRAWS))]
+    drawn = np.random.default_rng(0).integers(0, classes, (DRAWS, *labels.shape))
+    return list(drawn.astype(float))
 
 
 def symmetric_among(given: Point, names: Sequence[str]) -> list[str]:

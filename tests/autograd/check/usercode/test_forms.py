@@ -131,9 +131,17 @@ def test_class_labels_may_be_among_the_inputs(both, labels):
     assert verdicts(lambda z, y: both(z, y, 0.5), at=at) == {"z": "wrong"}
 
 
-def test_a_formula_that_fits_one_whole_number_by_luck_is_wrong():
-    case = lambda w, x: 2 * x * w, lambda w, x: {"w": x * x}, {"w": 0.7, "x": 2}
-    assert verdicts(*case) == {"w": "wrong"}
+@pytest.mark.parametrize(
+    ("f", "slope", "x"),
+    [
+        (lambda w, x: 2 * x * w, lambda x: x * x, 2),
+        (lambda w, x: w * (x @ x + 1), lambda x: x.sum() + 1, [1, 1, 1]),
+        (lambda w, x: w * (x[0] + 1), lambda x: x[1] + 1, [3, 3]),
+        (lambda w, x: w * (x[0, 1] + 1), lambda x: x[1, 0] + 1, [[2, 1], [1, 3]]),
+    ],
+)
+def test_a_formula_that_fits_some_whole_numbers_by_luck_is_wrong(f, slope, x):
+    assert verdicts(f, lambda x: {"w": slope(x)}, {"w": 0.7, "x": x}) == {"w": "wrong"}
 
 
 def test_a_formula_for_symmetric_matrices_is_told_how_to_keep_one():
