@@ -80,6 +80,8 @@ def read_inputs(
     A skipped row keeps its place, as a row of nan, so that predictions line up with the table.
     """
     table = read_table(path, schema.features)
+    if empty := table.empty_lines_within():
+        table.note(f"passed over {counted(empty, 'empty row')} between others, with no prediction")
     X = np.full((len(table), len(schema.features)), np.nan)
     rows: Array | slice = slice(None)
     if skip_incomplete:

@@ -78,6 +78,11 @@ class Table:
         columns = [Column(compress(column, kept)) for column in self.columns]
         return replace(self, columns=columns, lines=array("I", compress(self.lines, kept)))
 
+    def empty_lines_within(self) -> int:
+        """Between the first row and the last. A quoted cell may have line breaks of its own."""
+        breaks = sum(block.count("\n") for column in self.columns for block in column.blocks)
+        return max(0, self.lines[-1] - self.lines[0] + 1 - len(self) - breaks)
+
     def error(self, row: int, name: str, cause: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}, column {quoted(name)}: {cause}")
 

@@ -57,7 +57,7 @@ def draw(subject: Subject, output: str, view: str, step: Any, **given: Any) -> N
         return
     frames = slides.frames(trace, view, **choices)
     names = slides.frame_names(output, len(frames))
-    check_outputs(names)
+    check_outputs(names, click.get_current_context().params["words"][:1])
     for frame, name in zip(frames, names):
         frame.save(name)
     wrote(f"{counted(len(names), 'frame')}: {' to '.join(dict.fromkeys([names[0], names[-1]]))}")

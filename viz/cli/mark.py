@@ -23,7 +23,7 @@ from nn.textbook import quantities_of
 from viz.cli import options
 from viz.cli.subject import PROGRAM_HELP, Subject, read_text, takes_subject
 from viz.documents.spreadsheet import marks_csv
-from viz.output import checked_format
+from viz.output import check_outputs, checked_format
 from viz.terminal import for_programs
 from viz.terminal.marks import Script, one_student, whole_class
 from viz.terminal.streams import tell, wrote
@@ -67,7 +67,9 @@ def mark(subject: Subject, answers: list[str], as_json: bool, output: str | None
         return answer_key(subject if is_fixed or seed is None else subject.with_seed(seed), nodes)
 
     key(None, frozenset())  # a fault of the program is no student's
-    scripts = [_marked(file, key) for name in answers for file in _files(name)]
+    files = [file for name in answers for file in _files(name)]
+    check_outputs([output], files)
+    scripts = [_marked(file, key) for file in files]
     if output:
         write_atomically(output, marks_csv(scripts))
         wrote(output)

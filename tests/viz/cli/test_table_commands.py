@@ -3,6 +3,7 @@ import io
 import json
 import math
 import statistics
+from pathlib import Path
 
 import pytest
 
@@ -124,3 +125,12 @@ def test_a_network_too_large_for_values_trains_and_is_checked_in_part(stepgrad, 
     result = stepgrad(*TRAIN, "--hidden", "50,50", "--epochs", "1", "-o", "m")
     assert "part of the network" in result.stderr
     assert nn.load("m").sizes == [4, 50, 50, 3]
+
+
+def test_an_empty_row_that_shifts_the_predictions_is_told(stepgrad):
+    Path("t.csv").write_text("a,kind\n" + "".join(f"{i % 7 / 7},{i % 2}\n" for i in range(20)))
+    stepgrad("train", "t.csv", "--target", "kind", "--epochs", "1", "-o", "m")
+    Path("new.csv").write_text('a,remark\n1,"two\nlines"\n2,\n\n')
+    assert stepgrad("predict", "m", "new.csv").stderr == ""
+    Path("new.csv").write_text("a,remark\n1,\n,\n2,\n")
+    assert "1 empty row" in stepgrad("predict", "m", "new.csv").stderr

@@ -137,3 +137,9 @@ def test_a_step_shows_all_three_rules_of_a_layer_rather_than_a_note():
     root = from_text((EXAMPLES / "layer.txt").read_text("utf-8"))
     working = " ".join(texts(viz.draw(root, "rules", step=3))).partition("after step 3")[2]
     assert all(rule in working for rule in ["∂L/∂W =", "∂L/∂X =", "∂L/∂b ="])
+
+
+def test_a_frame_does_not_replace_the_program(workdir):
+    Path("g-1.dot").write_text("x = 2; y = x^2")
+    assert "also an input" in run("g-1.dot", "--step", "all", "-o", "g.dot").output
+    assert Path("g-1.dot").read_text() == "x = 2; y = x^2"

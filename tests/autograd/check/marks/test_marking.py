@@ -114,7 +114,8 @@ def test_a_zero_is_carried_from_a_slip_that_is_not_a_zero():
 
 def test_a_true_zero_is_right_though_floats_miss_it():
     assert marks("L = 0\ndL/dw = 0", "w = 2; L = 0.1*w + 0.2*w - 0.3*w") == "right right"
-    assert marks("L = 3e-17\nL = 1e-12", "w = 2; u = 2; L = w/3 - u/3") == "right wrong"
+    assert marks("L = 3e-17", "w = 2; u = 2; L = w/3 - u/3") == "right"
+    assert marks("L = 1e-12", "w = 2; u = 2; L = w/3 - u/3") == "wrong"
     assert marks("dL/dz = 0", "z = -30; L = sigmoid(z)") == "wrong"
 
 
