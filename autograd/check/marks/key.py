@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autograd import ops
-from autograd.algebra.terms import SCALAR, Call, Shape, Symbol, entry, parts
+from autograd.algebra.terms import SCALAR, Call, Shape, Symbol, Term, entry, parts
 from autograd.check.agreement import Array
 from autograd.formula.tokens import plain_name
 from autograd.op import Op
@@ -59,7 +59,9 @@ class Key:
                 f"this has {entries:,} numbers, and work by hand is limited to {MOST_ENTRIES:,}"
             )
         self.trace, self.quantities, self.root = trace, tuple(quantities), quantities[-1]
-        self.behind, self._adjoints = cache(self._behind), cache(self._sweep)
+        self.sources, self.behind = cache(self._sources), cache(self._behind)
+        self._adjoints = cache(self._sweep)
+        self.by_symbol: dict[Term, Quantity] = {q.symbol: q for q in self.known}
         self._entries: dict[str, Quantity] = {}
         self._names: dict[str, Asked] = {}
         for quantity in quantities:
@@ -95,14 +97,17 @@ class Key:
 
     def readings(self, asked: Asked) -> list[Asked]:
         """∂a/∂v in `a = v*z` is z to one who takes a line at a time, even if z depends on v."""
-        of = asked.of
-        if (
-            of
-            and of is not self.root
-            and asked.quantity.symbol in parts(of.definition or of.symbol)
-        ):
-            return [asked._replace(is_local=True), asked]
-        return [asked]
+        of, by = asked[:2]
+        if of is None or of is self.root or by not in (sources := self.sources(of)):
+            return [asked]
+        local = asked._replace(is_local=True)
+        paths_meet = any(by in self.behind(source) for source in sources if source is not by)
+        return [local, asked] if paths_meet else [local]
+
+    def _sources(self, quantity: Quantity) -> list[Quantity]:
+        """Those that its definition names."""
+        named = parts(quantity.definition) if quantity.definition else ()
+        return list(dict.fromkeys(self.by_symbol[x] for x in named if x in self.by_symbol))
 
     def subject(self, asked: Asked) -> str:
         """One spelling for it."""
@@ -129,19 +134,17 @@ class Key:
         root = ops.total(*of.entries)
         order = forward_order(root)
         if is_local:
-            others = {node for other in self.known for node in other.entries} - set(of.entries)
-            order = [node for node in order if node not in others]
+            sources = {node for source in self.sources(of) for node in source.entries}
+            order = [node for node in order if node not in sources]
         return chain_rule(root, order)
 
     def _behind(self, quantity: Quantity) -> tuple[Quantity, ...]:
         """It and all that it is computed from, in the order of the forward pass."""
-        needed, found = {quantity.symbol}, []
+        needed, found = {quantity}, []
         for other in reversed(dict.fromkeys([*self.known, quantity])):
-            if other.symbol in needed:
+            if other in needed:
                 found.append(other)
-                needed.update(
-                    x for x in parts(other.definition or other.symbol) if isinstance(x, Symbol)
-                )
+                needed.update(self.sources(other))
         return tuple(reversed(found))
 
     def _learn(self, symbol: Symbol, asked: Asked) -> None:
@@ -149,17 +152,18 @@ class Key:
             self._names[plain_name(name)] = asked
 
     def _find(self, name: str) -> Asked | None:
-        if name in self._names:
-            return self._names[name]
+        return self._find_name(name) or self._find_entry(name)
+
+    def _find_name(self, name: str) -> Asked | None:
         alike = self._alike.get(_loosely(name), set())
-        return next(iter(alike)) if len(alike) == 1 else self._find_entry(name)
+        return self._names.get(name) or (next(iter(alike)) if len(alike) == 1 else None)
 
     def _find_entry(self, name: str) -> Asked | None:
         """W[1,2], whose comma `plain_name` has made an underscore, or W12."""
         if not (typed := _ENTRY.fullmatch(name)):
             return None
         stem, *numbers = filter(None, typed.groups())
-        whole = self._find(stem) if typed[1] else self._names.get(stem)
+        whole = self._find_name(stem) if typed[1] else self._names.get(stem)
         if whole is None or (whole.shape == SCALAR and not typed[1]):
             return None
         rows, columns = whole.shape

@@ -133,23 +133,20 @@ class _Work:
             return "right", None
         wrong_zeros = (written.numbers == 0) & ~right
         expected, rounding = self._from_own.follows(answer.asked)
-        follows = written.near(expected)
-        slip = next(_slips(written, [truth, expected[0]]), None)
-        # Where terms cancel, rounding might do anything, but a slip that fits exactly is likelier.
-        # An answer that stands alone shows no work that could have been rounded.
-        if len(self.answers) > 1 and not slip:
-            follows = written.near(expected, rounding)
-        if (right | follows).all(axis=(1, 2)).any():
-            if not wrong_zeros.any():
-                return "carried", None
+        if not _in_some_way(right | written.near(expected)):
+            # Where terms cancel, rounding might do anything, but a slip that fits is likelier.
+            # An answer that stands alone shows no work that could have been rounded.
+            slip = next(_slips(written, [truth, expected[0]]), None)
+            is_rounded = _in_some_way(right | written.near(expected, rounding))
+            if slip or not is_rounded or len(self.answers) == 1:
+                only_zeros = wrong_zeros.any() and (wrong_zeros | right).all()
+                return "wrong", Slip.ZERO if only_zeros else slip or Slip.OTHER
+        if wrong_zeros.any():
             # A zero must follow even without the other zeros, or writing 0 throughout would pay.
             is_zero = written.near(*self._without_wrong_zeros.follows(answer.asked))
-            if (is_zero | ~wrong_zeros).all(axis=(1, 2)).any():
-                return "carried", None
-            return "wrong", Slip.AFTER_ZERO
-        if wrong_zeros.any() and (wrong_zeros | right).all():
-            return "wrong", Slip.ZERO
-        return "wrong", slip or Slip.OTHER
+            if not _in_some_way(is_zero | ~wrong_zeros):
+                return "wrong", Slip.AFTER_ZERO
+        return "carried", None
 
     def _right(self, answer: _Read) -> Array:
         written, truth = answer.written, self.key.truth(answer.asked)
@@ -191,6 +188,11 @@ def _stated(answers: Iterable[tuple[Asked, Array]]) -> Stated:
         blank = np.full(asked.quantity.symbol.shape, np.nan)
         stated.setdefault((asked.of, asked.quantity), blank)[asked.part] = numbers
     return stated
+
+
+def _in_some_way(fits: Array) -> bool:
+    """Whether all entries fit in one way of working the pass."""
+    return bool(fits.all(axis=(1, 2)).any())
 
 
 def _slips(written: Written, expected: list[Array]) -> Iterator[Slip]:

@@ -142,18 +142,18 @@ class Reworking:
         self._own[quantity.symbol] = own
 
     def _backward(self, of: Quantity, is_local: bool) -> dict[Quantity, Array]:
-        quantities = self.key.behind(of)
-        names, by_symbol = derivatives(quantities), {q.symbol: q for q in quantities}
+        users = [of] if is_local else self.key.behind(of)
+        names = derivatives(users)
         found: dict[Quantity, Any] = defaultdict(float, {of: np.ones(of.symbol.shape)})
         self._own.setdefault(of.symbol, self.key.truth(Asked(None, of)))
-        for user in [of] if is_local else reversed(quantities):
+        for user in reversed(users):
             own = self._rounded(found[user] + np.zeros(user.symbol.shape))
             if (stated := self.stated.get((of, user))) is not None:
                 own = np.where(np.isnan(stated), own, self._one_of([stated, _unrounded(own)], 4))
             self._own[names[user]] = own
             rules = _forms(user.symbol, user.definition, names[user]) if user.definition else {}
             for symbol, forms in rules.items():
-                source = by_symbol[symbol]
+                source = self.key.by_symbol[symbol]
                 ways = [self._evaluate(form) for form in forms]
                 local = self.stated.get((user, source)) if user is not of else None
                 if local is not None and user.symbol.shape in (source.symbol.shape, (1, 1)):

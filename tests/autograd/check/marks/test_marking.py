@@ -139,6 +139,7 @@ def test_a_slope_entry_by_entry_is_a_vector():
         ("z = [1, 2]", Slip.SHAPE),
         ("dL/dz = ____", Slip.UNFILLED),
         ("q = 3", Slip.UNREADABLE),
+        pytest.param("z" + "[1]" * 2000 + " = 1", Slip.UNREADABLE, id="entries of entries"),
     ],
 )
 def test_a_slip_is_named(text, slip):
