@@ -42,6 +42,10 @@ class ShapeError(FormulaError):
     """Formula text that can be read, but whose shapes do not fit."""
 
 
+class SizeError(FormulaError):
+    """Formula text that would take too much work."""
+
+
 def names_in(code: Code) -> Iterator[tuple[str, Token]]:
     return ((action, token) for action, token, _ in code if isinstance(action, str))
 
@@ -67,7 +71,8 @@ class Meter:
             if self.work > MOST_WORK:
                 raise token.error(
                     f"this is too large: it brings the entries and products to {self.work:,}, "
-                    f"and the limit is {MOST_WORK:,}"
+                    f"and the limit is {MOST_WORK:,}",
+                    SizeError,
                 )
         return stack.pop()
 

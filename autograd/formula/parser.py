@@ -3,7 +3,8 @@
     sum     = product {("+" | "-") product}
     product = signed {["*" | "/" | "@"] signed}
     signed  = ("+" | "-") signed | atom {transpose | index | raised} [("^" | "**") signed]
-    atom    = number | name | name ["'" | raised] "(" items ")" | "(" item ")" | "[" items "]"
+    atom    = number | name | name ["'" | raised] "(" items ")"
+            | "(" item ")" | "[" items "]" | "‖" sum "‖"
     item    = sum [("<" | "<=" | ">" | ">=") sum]
 
 Only nesting recurses, so a line may have any number of terms.
@@ -35,6 +36,7 @@ class Parser(Cursor):
         super().__init__(tokens, position)
         self.vocabulary = vocabulary
         self.depth = 0
+        self.is_in_norm = False
         self.code: list[Instruction] = []
 
     def expression(self) -> list[Instruction]:
@@ -76,6 +78,8 @@ class Parser(Cursor):
     def stands_beside(self) -> bool:
         """Whether a factor follows with no sign between, as in 2x and (1/2)(y - a)."""
         last, token = self.last, self.next
+        if token.text == "‖":
+            return not self.is_in_norm
         if token.kind != "name" and token.text not in BRACKETS:
             return False
         if last.kind == "number":  # but 1e -3 is a number that has come apart
@@ -163,8 +167,18 @@ class Parser(Cursor):
             self.item()
             self.close(token)
             self.code[-1] = self.code[-1]._replace(span=slice(start, self.position))
+        elif not self.is_in_norm and self.take("‖"):
+            self.norm(token, start)
         else:
             raise self.missing_operand()
+
+    def norm(self, bars: Token, start: int) -> None:
+        self.is_in_norm = True
+        self.sum()
+        self.is_in_norm = False
+        if not self.take("‖"):
+            raise bars.error("these bars are never closed: write norm(...)")
+        self.emit(operations.along("norm", None), bars, start)
 
     def is_call(self) -> bool:
         if self.next.kind != "name":

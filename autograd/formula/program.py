@@ -10,8 +10,8 @@ from typing import Any
 from autograd import ops
 from autograd.algebra.terms import Shape
 from autograd.arrays import Array, array, name_array
-from autograd.formula.code import Code, Instruction, Meter, Statement, evaluate, names_in
-from autograd.formula.operations import SIDE_BY_SIDE, Operation, Quantity, is_matrix
+from autograd.formula.code import Code, Statement, evaluate, names_in
+from autograd.formula.operations import Operation, Quantity, is_matrix
 from autograd.formula.reader import Input, Reader, given_input, parse_setting
 from autograd.formula.shapes import shape_of
 from autograd.formula.vocabulary import Definition
@@ -67,30 +67,6 @@ class Program:
                 needed.remove(statement.name)
                 needed.update(name for name, _ in names_in(statement.code))
         return [name for name in self.inputs if name not in needed]
-
-    def with_named_output(self) -> Program:
-        """An output that has no name is called `out`, as it is in a trace."""
-        *before, last = self.body
-        name = last.name or "out"
-        while not last.name and name in self.shapes:
-            name += "_"
-        body = [*before, last._replace(name=name)]
-        return replace(self, body=body, shapes=self.shapes | {name: last.shape})
-
-    def with_part_named(self, name: str, part: Code) -> Program | None:
-        """The same program with a line `name = part`, or None if no line has that part."""
-        wanted, body, shapes = list(map(_meaning, part)), [], dict(self.shapes)
-        for statement in self.body:
-            code = []
-            for step in statement.code:
-                code.append(step)
-                if list(map(_meaning, code[-len(part) :])) == wanted:
-                    if name not in shapes:
-                        shapes[name] = Meter().shape(code[-len(part) :], shapes)
-                        body.append(Statement(name, code[-len(part) :], step.token, shapes[name]))
-                    code[-len(part) :] = [Instruction(name, step.token)]
-            body.append(statement._replace(code=code))
-        return replace(self, body=body, shapes=shapes) if name in shapes else None
 
     def versioned(self) -> Program:
         """The same program with each name assigned once, in spellings that can be typed.
@@ -150,14 +126,6 @@ def _read(text: str, given: Mapping[str, Input], seed: int, needs_values: bool) 
         reader.vocabulary.definitions,
         reader.vocabulary.sizes,
     )
-
-
-def _meaning(step: Instruction) -> object:
-    """What two instructions share if they do the same."""
-    action = step.action
-    if not isinstance(action, Operation):
-        return action
-    return action.name.replace(SIDE_BY_SIDE.name, "*"), action.axis, action.layout, action.index
 
 
 def _as_values(x: Quantity) -> Quantity:

@@ -21,6 +21,7 @@ _SAME_AS = {
     **dict.fromkeys("′’", "'"),
     **dict.fromkeys("\u200b\ufeff", " "),
     "⊤": "ᵀ",
+    "∥": "‖",
 }
 _SPELLINGS = {
     "≥": ">=",
@@ -29,26 +30,26 @@ _SPELLINGS = {
     ".*": "*",
     "./": "/",
     ".^": "^",
+    "||": "‖",
     **dict.fromkeys([":=", "≈", "←", "≡"], "="),
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _FRACTIONS = "½⅓⅔¼¾⅛"
-_LETTER = rf"(?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}{_FRACTIONS}ᵀ∂∇≥≤≈←≡] )"
+_LETTER = rf"(?: [A-Za-z0-9_] | [^\x00-\x7f\s{_RAISED}{_FRACTIONS}ᵀ∂∇‖≥≤≈←≡] )"
 _TOKEN = re.compile(
     rf"""
       (?P<number> (?: [0-9]+ \.? [0-9]* | \. [0-9]+ ) (?: [eE] [-+]? [0-9]+ )?
                 | (?<![0-9]) [{_FRACTIONS}] )
     | (?P<raised> [{_RAISED}]+ )
     | (?P<name>   {_LETTER}+ (?: (?<=_) \{{ {_LETTER}+ (?: ,[ ]? {_LETTER}+ )* \}} )? )
-    | (?P<symbol> \*\* | [<>:]= | \.[*/^] | \.T (?!{_LETTER})
-                | [-+*/@^()\[\]{{}},=;<>≥≤≈←≡'ᵀ∂∇] )
+    | (?P<symbol> \*\* | \|\| | [<>:]= | \.[*/^] | \.T (?!{_LETTER})
+                | [-+*/@^()\[\]{{}},=;<>≥≤≈←≡'ᵀ∂∇‖] )
     | (?P<other>  \S )
     """,
     re.VERBOSE,
 )
 _ADVICE = {
     "|": "write abs(x) or norm(x)",
-    "‖": "write norm(x)",
     "√": "write sqrt(x)",
     "∑": "write sum(x)",
     "⊗": "for an outer product, write a @ b.T",

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from autograd.algebra.terms import SCALAR
 from autograd.check.claims.flow import Flow
 from autograd.check.claims.point import Point, pulled_back
 from autograd.check.claims.reading import Claim
@@ -35,16 +38,25 @@ def follows_from(
     premises = list(filter(bears_on_it, wrong))[-MOST_PREMISES:]
     try:
         program = _as_restated(working.program, premises)
+        has_rows = any(_is_turned(as_written[0], premise) for premise in premises)
         for sheet in as_written if premises else []:
             point = Point(program, Flow(program), sheet.point.inputs)
             believed = _believed(sheet, point, claim, about, premises)
             claimed = sheet.value(claim, claim.formula.code, working.senses[claim])
             claimed = sheet.repeated(claim, claimed, shape_of(believed))
-            if not working.paired(claimed, believed).agrees:
+            ways = [claimed, np.transpose(claimed)] if has_rows else [claimed]
+            if not any(working.paired(x, believed).agrees for x in ways):
                 return []
     except NO_VALUE:
         return []
     return premises
+
+
+def _is_turned(sheet: Sheet, claim: Claim) -> bool:
+    """Whether a gradient is written as a row, for a column. Then those that follow may be too."""
+    by = sheet.working.gradient_of(claim)
+    rows, columns = sheet.point.program.shapes[by] if by else SCALAR
+    return rows != columns and shape_of(sheet.result(claim)) == (columns, rows)
 
 
 def _as_restated(program: Program, premises: list[Claim]) -> Program:
@@ -79,6 +91,8 @@ def _believed(
         is_whole = working.gradient_of(premise)
         true = gradient(name.by) if is_whole else point.derivative(name, reading)
         written = sheet.repeated(premise, sheet.result(premise), shape_of(true))
+        if _is_turned(sheet, premise):
+            written = written.T
         if shape_of(written) == shape_of(true):
             extra = written - true
             if not is_whole:

@@ -30,10 +30,12 @@ class Stock(NamedTuple):
 
 
 def edits(tree: Tree, stock: Stock) -> Iterator[Edit]:
-    kinds = [signs, *[transposes, sums, products] * stock.has_matrices, borrowed_slopes]
-    kinds += [regroupings, drops, exponents, constants, operators, powers, variables, paths]
-    kinds += [missing_slopes, missing_factors, slopes, missing_divisors, functions, missing_terms]
-    for kind in kinds:
+    for kind in (
+        *(signs, *[transposes, sums, products] * stock.has_matrices, borrowed_slopes),
+        *(regroupings, drops, exponents, constants, operators, powers, layers, variables, paths),
+        *(numbers_for_names, missing_slopes, missing_factors, slopes, missing_divisors),
+        *(functions, missing_terms),
+    ):
         yield from kind(tree, stock)
 
 
@@ -137,6 +139,8 @@ def drops(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "{0}", [left], cause, "1/" * (tree.name(at) == "/") + tree.text(right))
         if tree.name(at) == "/":
             yield _edit(at, "1/{0}", [right], cause, tree.text(left))
+            if tree.text(left) == "1":
+                yield _edit(at, "{0}", [right], causes.inverted, tree.text(right), False)
         else:
             yield _edit(
                 at, "-{0}" if tree.name(at) == "-" else "{0}", [right], cause, tree.text(left)
@@ -177,6 +181,25 @@ def variables(tree: Tree, stock: Stock) -> Iterator[Edit]:
         why = partial(causes.variable, tree.text(places[0]), name)
         for group in [[at] for at in places] + [places] * (len(places) > 1):
             yield Edit(dict.fromkeys(group, ("{0}", (name,))), why)
+
+
+def layers(tree: Tree, stock: Stock) -> Iterator[Edit]:
+    """a4_1 and a4_2 for a3_1 and a3_2, all at once."""
+    used = {at: str(tree.code[at].action).partition("_") for x in tree.variables() for at in x}
+    stems = dict.fromkeys(name.partition("_")[0] for name in stock.names)
+    for old, new in product(dict.fromkeys(stem for stem, _, _ in used.values()), stems):
+        names = {at: new + joint + rest for at, (stem, joint, rest) in used.items() if stem == old}
+        if len(set(names.values())) > 1 and set(names.values()) <= tree.names.known:
+            changes = {at: ("{0}", (name,)) for at, name in names.items()}
+            yield Edit(changes, partial(causes.variable, old, new))
+
+
+def numbers_for_names(tree: Tree, stock: Stock) -> Iterator[Edit]:
+    """A number that is a name's value only here, as 1 may be y's, and the reverse."""
+    for (at, _), name in product(tree.constants(), stock.names):
+        yield _edit(at, "{0}", [name], causes.variable, tree.text(at), name)
+    for at in (at for places in tree.variables() for at in places):
+        yield _edit(at, "1", [], causes.variable, tree.text(at), "1")
 
 
 def paths(tree: Tree, stock: Stock) -> Iterator[Edit]:

@@ -16,7 +16,7 @@ from autograd.check.claims.syntax import DerivativeName
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.marks.numbers import Written, half_a_unit, read_number
 from autograd.check.report import Cause, Entries, Finding
-from autograd.formula.code import ShapeError, names_in
+from autograd.formula.code import ShapeError, SizeError, names_in
 from autograd.formula.tokens import FormulaError
 from autograd.wording.text import visible
 
@@ -46,6 +46,8 @@ def without_value(sheet: Sheet, claim: Claim, sense: Sense) -> Cause | None:
         claimed, true, _ = sheet.pair(claim, claim.formula.code, sense)
     except ShapeError as error:
         return causes.misfit(error.cause)
+    except SizeError:
+        raise
     except FormulaError as error:
         return causes.no_value(error.cause)
     except NoSuchForm as error:

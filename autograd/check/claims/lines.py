@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
+from autograd.algebra.terms import SCALAR
 from autograd.check.agreement import check_tolerance
 from autograd.check.claims import causes
 from autograd.check.claims.carried import follows_from
@@ -15,8 +16,8 @@ from autograd.check.claims.products import other_products
 from autograd.check.claims.reading import Claim, ClaimReader
 from autograd.check.claims.repair import Mender
 from autograd.check.claims.verdicts import judged, judged_together
-from autograd.check.claims.working import NO_VALUE, Sense, Working
-from autograd.check.report import Cause, Finding, Report, Verdict
+from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
+from autograd.check.report import Cause, Finding, Note, Report, Verdict
 from autograd.formula.program import Program
 from autograd.formula.shapes import shape_of
 from autograd.formula.tokens import FormulaError
@@ -128,9 +129,7 @@ class _Review:
                 self._judge(claim, looks_right=True)
             return
         report = judged_together(self.working, claims, self.seed)
-        is_flawless = report and all(
-            getattr(x, "kind", "") != "beyond a kink" for x in report.notes
-        )
+        is_flawless = report and not _notes(report, "beyond a kink")
         if not is_flawless and self.examined < MOST_EXAMINED:
             self.examined += 1
             self._judge_many(claims[: len(claims) // 2])
@@ -154,25 +153,28 @@ class _Review:
                 self._mend(claim, found)
                 return
         report = judged(working, claim, claim.formula.code, sense, self.seed)
-        self.notes |= dict.fromkeys(report.notes)
         (verdict,) = report.findings
         if verdict.verdict == "wrong":
             self._mend(claim, found if reason else verdict)
-        elif verdict.verdict == "correct" and not looks_right and self._needs_these_labels(claim):
-            self._mend(
-                claim, _finding(claim, "wrong", causes.only_for_labels(working.points.labels))
-            )
+        elif report and not looks_right and (labels := self._labels_it_needs(claim, report)):
+            self._mend(claim, _finding(claim, "wrong", causes.only_for_labels(labels)))
+            return
         elif verdict.verdict != "correct" or claim not in self.findings:  # it may be carried
             self.findings[claim] = replace(verdict, subject=claim.subject, line=claim.line)
+        self.notes |= dict.fromkeys(x for x in report.notes if x not in _notes(report, "symmetric"))
 
-    def _needs_these_labels(self, claim: Claim) -> bool:
+    def _labels_it_needs(self, claim: Claim, report: Report) -> list[str]:
         """The checker leaves [[1, 0], [0, 1]] as it is, which would hide a missing transpose."""
-        working = self.working
-        asked = working, claim, claim.formula.code, working.senses[claim], self.seed
-        return bool(working.points.labels) and all(
-            any(judged(*asked, point).verdict == "wrong" for point in family[1:])
-            for family in working.points.families
-        )
+        working, code, sense = self.working, claim.formula.code, self.working.senses[claim]
+        held = [name for note in _notes(report, "labels") for name in note.facts["names"]]
+        matrices = [name for name in held if working.program.shapes[name] != SCALAR]
+
+        def fails(sheets: list[Sheet]) -> bool:
+            misfits = (x.point for x in sheets if x.fits(claim, code, sense) is False)
+            reports = (judged(working, claim, code, sense, self.seed, x) for x in misfits)
+            return any(each.verdict == "wrong" for each in islice(reports, 2))
+
+        return matrices if matrices and all(map(fails, working.sheets)) else []
 
     def _mend(self, claim: Claim, verdict: Finding) -> None:
         working = self.working
@@ -249,6 +251,10 @@ class _Review:
                 yield causes.transposed_jacobian(claim.subject)
             if finding.verdict == "correct" and reading.direct:
                 yield causes.direct(claim.subject)
+
+
+def _notes(report: Report, kind: str) -> list[Note]:
+    return [note for note in report.notes if isinstance(note, Note) and note.kind == kind]
 
 
 def _skipped(claim: Claim) -> Finding:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from autograd.check.claims.naming import with_line, with_named_output, with_part_named
 from autograd.check.claims.spelling import paper_statements, respelled
 from autograd.check.claims.syntax import ClaimParser, DerivativeName, Formula, Names
 from autograd.formula.code import Code, Instruction, names_in
@@ -14,7 +15,7 @@ from autograd.formula.tokens import FormulaError, Token, as_typed
 from autograd.formula.vocabulary import parameters_of
 from autograd.wording.text import quoted
 
-MOST_LINES = 5_000
+MOST_CLAIMS = 5_000
 
 
 @dataclass(eq=False)
@@ -45,11 +46,12 @@ class ClaimReader:
 
     def __init__(self, program: Program) -> None:
         self.typed_output = program.body[-1].name
-        self.program = program.versioned().with_named_output()
+        self.program = with_named_output(program.versioned())
         self.names = Names(self.program, self.program.body[-1].name or "")
         self.claims: list[Claim] = []
         self.updated: list[str] = []  # by lines such as w = w - η*dL/dw, which claim nothing
         self._count = 0
+        self._losses: set[str] = set()  # the derivation's own names for the output
         self._only_named: dict[str, Token] = {}
         self._given: set[str] = set()
 
@@ -57,12 +59,13 @@ class ClaimReader:
         """The lines of a derivation."""
         try:
             lines = paper_statements(text)
-            has_leibniz = any(self._starts_with_derivative(tokens) for tokens in lines)
+            above = set(filter(None, map(_differentiated, lines)))
+            self._losses = above & self.names.for_output
             for tokens in lines:
                 if self._is_update(tokens):
                     self.updated.append(tokens[0].text)
                 else:
-                    self._statement(tokens, alone=False, d_means_gradient=not has_leibniz)
+                    self._statement(tokens, alone=False, d_means_gradient=not above)
             self._settle_unused()
             self._name_parts()
         except FormulaError as error:
@@ -95,16 +98,13 @@ class ClaimReader:
                 gradient = DerivativeName(self.names.output, by)
                 claim.left = [Instruction(gradient, claim.formula.tokens[0])]
 
-    def _starts_with_derivative(self, tokens: list[Token]) -> bool:
-        return tokens[0].text in "∂∇" or (tokens[0].text[0] == "d" and tokens[1].text == "/")
-
     def _statement(
         self, tokens: list[Token], alone: bool, d_means_gradient: bool, used: Iterable[str] = ()
     ) -> None:
         tokens = respelled(tokens, self.names.vocabulary)
         start = tokens[0]
-        if self._count == MOST_LINES:
-            raise start.error(f"there are more than {MOST_LINES:,} claims, the limit")
+        if max(self._count, len(self.claims)) + sum(x.text == "=" for x in tokens) > MOST_CLAIMS:
+            raise start.error(f"there are more than {MOST_CLAIMS:,} claims, the limit")
         self._count += 1
         is_new_function = (
             not function_named(start.text) and start.text not in self.program.definitions
@@ -167,11 +167,13 @@ class ClaimReader:
         self._given.update(gives)
 
     def _sides(self, tokens: list[Token], alone: bool) -> list[Formula]:
-        if alone:
-            self._let_any_name_stand_for_the_output(tokens)
+        if alone and (name := _differentiated(tokens)):  # any new name stands for the output
+            self.names.for_output |= {name} - self.names.known
         parser = ClaimParser(tokens, self.names)
         if tokens[0].kind == "name" and tokens[1].text == "=":  # even `e` can be a helper
-            sides = [Formula([Instruction(parser.advance().text, tokens[0], slice(1))], tokens)]
+            name = parser.advance().text
+            name = self.names.output if name in self._losses else name
+            sides = [Formula([Instruction(name, tokens[0], slice(1))], tokens)]
         else:
             sides = [Formula(parser.expression(), tokens)]
         if tokens[parser.position - 1].kind != "end" and parser.next.kind == "end":
@@ -189,11 +191,6 @@ class ClaimReader:
             about = DerivativeName(self.names.output, about.by)
             sides[0] = Formula([sides[0].code[0]._replace(action=about)], tokens)
         return sides
-
-    def _let_any_name_stand_for_the_output(self, tokens: list[Token]) -> None:
-        if self._starts_with_derivative(tokens) and tokens[0].text != "∇":
-            name = tokens[1].text if tokens[0].text == "∂" else tokens[0].text[1:]
-            self.names.for_output |= {name} - self.names.known
 
     def _define(self, tokens: list[Token]) -> None:
         parameters = parameters_of(tokens)
@@ -228,28 +225,43 @@ class ClaimReader:
     def _unknown(self, name: str) -> str:
         if function_named(name):
             return no_value(name, ())
-        return f"the program has no {quoted(name)}{name_hint(name, self.names.known)}"
+        hint = name_hint(name, self.names.known - {name})
+        if name == "I":
+            hint = ": for the identity matrix, write eye(n)"
+        return f"the program has no {quoted(name)}{hint}"
 
     def _name_parts(self) -> None:
-        """`u = a - y`, then dL/du: a helper that is differentiated names a part of the program."""
+        """`u = a - y`, then dL/du: a helper that is differentiated joins the program's names."""
         wanted: dict[str, Token] = {}
+        below: set[str] = set()
         for claim in reversed(self.claims):
             for name, token in _all_names(claim):
                 if isinstance(name, DerivativeName):
                     wanted |= dict.fromkeys([name.of, name.by], token)
+                    below.add(name.by)
                 elif claim.left is None and claim.subject in wanted:
                     wanted[name] = token
-        for at, claim in enumerate(self.claims):
+        for claim in self.claims:
             for name in claim.gives:
                 if name in wanted and name not in self.program.shapes:
-                    named = self.program.with_part_named(name, claim.formula.code)
+                    code = claim.formula.code
+                    named = with_part_named(self.program, name, code)
+                    if name not in below:  # du/da needs no part in the output
+                        named = named or with_line(self.program, name, code)
                     if named is None or claim.left:
                         raise wanted[name].error(
                             f"{quoted(name)} has no derivative, because the program has no part "
                             f"that is written {quoted(claim.formula.text)}"
                         )
-                    self.program = named
-                    self.claims[at] = replace(claim, left=[Instruction(name, wanted[name])])
+                    self.program, claim.left = named, [Instruction(name, wanted[name])]
+
+
+def _differentiated(tokens: list[Token]) -> str | None:
+    """The L of a statement that starts with dL/dw or ∂L/∂w. For ∇ it is the sign itself."""
+    first, second = tokens[0].text, tokens[1].text
+    if first in ("∂", "∇"):
+        return second if first == "∂" else first
+    return first[1:] if first[0] == "d" and second == "/" else None
 
 
 def _all_names(claim: Claim) -> Iterator[tuple[str, Token]]:

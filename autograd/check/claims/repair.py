@@ -101,7 +101,8 @@ class Mender:
             if cause and (text := tree.written(edit, is_right)):
                 code = tree.parsed(text)
                 sense = sense_with(code)
-                if sense and self._holds_with(line, claim, code, sense):
+                is_empty = claim.about in [step.action for step in code]  # dL/da = dL/da
+                if sense and not is_empty and self._holds_with(line, claim, code, sense):
                     return Fix(line, text, code, sense if line is claim else None, cause)
         return None
 

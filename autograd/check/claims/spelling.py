@@ -9,20 +9,23 @@ from autograd.formula.vocabulary import CONSTANTS, Vocabulary
 
 LONGEST_RUN = 16  # characters, of names that are written with nothing between
 
-_NUMBERING = r"\(?\d{1,4}\)|\d{1,4}\.|step \d+[:.]|[•*⇒⟹∴→]|=>|(?:so|then|thus|hence|therefore),?"
-_OPENING = re.compile(rf"^\s*(?:(?:{_NUMBERING})\s+)+(?=[\w∂∇][^=]*=)", re.IGNORECASE)
-_BULLET = re.compile(r"^\s*- ")
-_CLOSING = re.compile(r"(?<=\S)[.,]?(?:(?:\t|  )\s*\(\d{1,3}\))?$")
+_OPENERS = [r"\(?\d{1,4}\)", r"\d{1,4}\.", "[•⇒⟹∴→]", "=>", "(?:so|then|thus|hence|therefore),?"]
+_OPENING = re.compile(
+    rf"^(?:[^=:]+:(?!=))?\s*(?:(?:{'|'.join(_OPENERS)})\s+){{0,3}}(?=[\w∂∇][^=]*=)", re.IGNORECASE
+)
+_HEADING = re.compile(r"^[^=]*:$")
+_BULLET = re.compile(r"^\s*[-*] ")
+_CLOSING = re.compile(r"(?<=\S)[.,]?(?:(?: ?\t|  )\s*\(\d{1,3}\))?$")
 _NUMPY = re.compile(r"\bnp\.(?=[a-z])|, ?keepdims ?= ?True")
 _LAYER = re.compile(r"\^\{?[(\[](\d+)[)\]]\}?|\^\{(\d+)\}|\^(\d+)")
 
 
 def paper_statements(text: str) -> list[list[Token]]:
-    """A line that starts with an operator, and has no `=`, goes on with the one above."""
+    """A line that starts with an operator goes on with the one above, except -dL/dw = ..."""
     found: list[list[Token]] = []
     for tokens in statements("\n".join(_without_asides(lines_of(text)))):
         sign, has_sides = tokens[0].text, any(token.text == "=" for token in tokens)
-        goes_on = sign in INFIX and not (has_sides and sign in "+-")
+        goes_on = sign in INFIX and not (has_sides and sign == "-" and not tokens[1].spaced)
         if goes_on and found and tokens[0].line > found[-1][-1].line:
             found[-1][-1:] = tokens
         else:
@@ -31,16 +34,18 @@ def paper_statements(text: str) -> list[list[Token]]:
 
 
 def _without_asides(lines: list[str]) -> Iterator[str]:
-    """Blank out what only lays out the page: 1., so, a full stop, an equation's number."""
+    """Blank out what lays out the page: a heading, 1., so, a full stop, an equation's number."""
     codes = [re.split("#|//|%", line, maxsplit=1)[0].rstrip() for line in lines]
     is_list = all(_BULLET.match(code) for code in codes if "=" in code)
     depth = 0
     for code in codes:
-        patterns = [_NUMPY, *[_BULLET] * is_list, _OPENING]
+        patterns = [_HEADING, _NUMPY, *[_BULLET] * is_list, _OPENING]
         depth = max(0, depth + sum(map(code.count, "([")) - sum(map(code.count, ")]")))
+        characters = list(code)
         for pattern in patterns + [_CLOSING] * (not depth):
             for match in pattern.finditer(plain(code).replace("≈", "=")):
-                code = code[: match.start()] + " " * len(match[0]) + code[match.end() :]
+                characters[slice(*match.span())] = " " * len(match[0])
+            code = "".join(characters)
         yield code
 
 
@@ -56,7 +61,8 @@ def respelled(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
             name, length = layered
             found.append(token._replace(text=name, typed=as_typed(tokens[at : at + length])))
         else:
-            found += _names_in(token, tokens[at + 1], vocabulary) if at else [token]
+            is_new = not at and tokens[1].text in ("=", "(")  # a helper, or a function
+            found += [token] if is_new else _names_in(token, tokens[at + 1], vocabulary)
         at += length
     return found
 

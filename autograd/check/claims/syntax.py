@@ -155,7 +155,7 @@ class ClaimParser(Parser):
         if token.text == "1":
             return last.kind != "number"
         if token.kind != "name" and token.text not in (*BRACKETS, "∂", "∇"):
-            return False
+            return super().stands_beside()
         return last.kind in ("name", "raised") or token.text in "∂∇" or super().stands_beside()
 
     def side_by_side(self, start: int, joint: Token) -> Operation:

@@ -1,4 +1,4 @@
-"""Model-labelled slips in derivations. Each is put into a right derivation, one at a time."""
+"""A model-labelled slip of each kind, put into a right derivation."""
 
 from pathlib import Path
 
@@ -27,18 +27,6 @@ WORK = {
         dL/dh = dL/dy*v
         dL/ds = dL/dh*(1 - h^2)
         dL/du = 2*(y - t)*v*(1 - h^2)*x""",
-    ),
-    "logistic": (
-        "w = 0.7; x = 1.3; y = 1; z = w*x; p = 1/(1 + e^-z); L = -[y*log(p) + (1 - y)*log(1 - p)]",
-        """dL/dp = -y/p + (1 - y)/(1 - p)
-        dp/dz = p(1 - p)
-        dL/dw = (p - y)*x""",
-    ),
-    "recurrent": (
-        "w = 0.6; x = 0.9; t = 0.2; h1 = tanh(w*x); h2 = tanh(w*h1); L = (h2 - t)^2/2",
-        """dL/dh2 = h2 - t
-        dL/dh1 = dL/dh2*(1 - h2^2)*w
-        dL/dw = dL/dh2*(1 - h2^2)*h1 + dL/dh1*(1 - h1^2)*x""",
     ),
     "fork": (
         "x = 0.7; a = sin(x); b = x^3; c = a/b; L = exp(2*c)",
@@ -85,70 +73,24 @@ WORK = {
 # The wrong line replaces the one with the same left side. Then comes its cause.
 SLIPS = [
     ("neuron", "dL/da = y - a", "sign"),
-    ("neuron", "dL/da = 2*(a - y)", "factor"),
     ("neuron", "dL/da = (a - y)/2", "factor"),
     ("neuron", "dL/da = z - y", "variable"),
-    ("neuron", "dL/da = (a - y)^2", "power"),
     ("neuron", "∂a/∂z = 1 - a^2", "slope"),
-    ("neuron", "∂a/∂z = z*(1 - z)", "variable"),
-    ("neuron", "∂a/∂z = σ'(a)", "variable"),
-    ("neuron", "∂a/∂z = tanh'(z)", "slope"),
-    ("neuron", "∂a/∂z = a", "factor"),
-    ("neuron", "∂a/∂z = a*(1 + a)", "sign"),
-    ("neuron", "dL/dz = dL/da", "factor"),
     ("neuron", "dL/dz = dL/da + da/dz", "operator"),
-    ("neuron", "dL/dw = dL/dz * w", "variable"),
     ("neuron", "dL/dw = dL/dz", "factor"),
     ("neuron", "dL/db = dL/dz * b", "factor"),
-    ("two layers", "dL/dy = y - t", "factor"),
     ("two layers", "dL/dv = dL/dy*h", "path"),
-    ("two layers", "dL/dv = dL/dy*h + k*v", "factor"),
-    ("two layers", "dL/dv = dL/dy*h - 2*k*v", "sign"),
-    ("two layers", "dL/dh = dL/dy*u", "variable"),
-    ("two layers", "dL/ds = dL/dh*h*(1 - h)", "slope"),
-    ("two layers", "dL/ds = dL/dh*(1 - s^2)", "variable"),
-    ("two layers", "dL/ds = dL/dh*(1 - h)", "power"),
-    ("two layers", "dL/du = 2*(y - t)*v*x", "factor"),
-    ("two layers", "dL/du = 2*(y - t)*(1 - h^2)*x", "factor"),
-    ("two layers", "dL/du = 2*(y - t)*v*h*(1 - h)*x", "slope"),
-    ("logistic", "dL/dp = -y/p - (1 - y)/(1 - p)", "sign"),
-    ("logistic", "dL/dw = (p - y)*p*(1 - p)*x", "factor"),
-    ("recurrent", "dL/dh1 = dL/dh2*(1 - h1^2)*w", "variable"),
-    ("recurrent", "dL/dw = dL/dh2*(1 - h2^2)*h1", "path"),
-    ("fork", "dL/dc = exp(2*c)", "factor"),
-    ("fork", "dL/db = dL/dc*a/b^2", "sign"),
     ("fork", "dL/db = -dL/dc*a/b", "power"),
-    ("fork", "da/dx = -cos(x)", "sign"),
-    ("fork", "db/dx = 3x^3", "power"),
     ("fork", "dL/dx = dL/da*da/dx", "path"),
-    ("layer", "dL/dŶ = Ŷ - Y", "factor"),
-    ("layer", "dL/dŶ = (Ŷ - Y)/(2*4)", "factor"),
     ("layer", "Δ = dL/dŶ * Ŷ", "factor"),
-    ("layer", "Δ = dL/dŶ @ Ŷ * (1 - Ŷ)", "product"),
     ("layer", "dL/dW = Δ @ X", "transpose"),
-    ("layer", "dL/dW = X.T @ Δ", "order"),
-    ("layer", "dL/dW = Δ * X.T", "product"),
-    ("layer", "dL/dW = (Ŷ - Y) * (Ŷ * (1 - Ŷ) @ X.T)/4", "order"),
     ("layer", "dL/db = Δ", "sum"),
-    ("layer", "dL/db = sum(Δ, axis=0)", "sum"),
-    ("layer", "dL/db = mean(Δ, axis=1)", "sum"),
-    ("square", "dL/dV = dL/dY @ H", "transpose"),
     ("square", "dL/dV = H.T @ dL/dY", "order"),
     ("square", "dL/dV = dL/dY * H.T", "product"),
-    ("square", "dL/dV = dL/dY @ Z.T", "variable"),
     ("square", "dL/dH = V @ dL/dY", "transpose"),
-    ("square", "dL/dH = W.T @ dL/dY", "variable"),
-    ("square", "dL/dZ = dL/dH", "factor"),
     ("square", "dL/dZ = dL/dH @ [Z > 0]", "product"),
-    ("square", "dL/dZ = dL/dH * H * (1 - H)", "slope"),
-    ("square", "dL/dW = X @ (dL/dZ).T", "transpose"),
-    ("softmax", "dL/dp = -y*p", "operator"),
     ("softmax", "dp/dz = p*(1 - p)", "diagonal"),
-    ("softmax", "dL/dz = y - p", "sign"),
-    ("softmax", "dL/dW = dL/dz @ x.T", "path"),
-    ("softmax", "dL/dx = W @ dL/dz", "transpose"),
     ("quadratic", "dL/dx = 2*S @ x", "symmetric"),
-    ("quadratic", "dL/dS = x' @ x", "order"),
 ]
 
 

@@ -1,0 +1,141 @@
+"""Which lines are right (r), wrong (w) or carried (c), however they are written."""
+
+import pytest
+
+from autograd.check.claims.lines import check_claims
+from autograd.formula.program import Program, parse
+from autograd.formula.tokens import FormulaError
+
+NEURON = "w = 2; x = -1; b = 3; y = 1; z = w*x + b; a = sigmoid(z); L = (a - y)^2"
+LAYER = (
+    "W = random(2, 3); b = random(2); x = random(3); y = random(2)\n"
+    "a = W @ x + b; ŷ = σ(a); L = ‖y - ŷ‖²"
+)
+SQUARE = (
+    "W = random(2, 2); X = random(2, 2); Y = random(2, 2); b = random(2)\n"
+    "A = W @ X + b; P = σ(A); L = sum((P - Y)^2)/2"
+)
+DEEP = "W1 = 0.4; W2 = -0.7; x = 1.5; z1 = W1*x; a1 = tanh(z1); z2 = W2*a1; C = z2^2/2"
+SOFTMAX = "Z = random(2, 2); Y = eye(2); P = softmax(Z); L = -sum(Y*log(P))"
+
+
+def marks(program, derivation):
+    findings = check_claims(parse(program), derivation=derivation).findings
+    return "".join(
+        "c" if x.cause == "carried" else {"correct": "r", "wrong": "w"}.get(x.verdict, "?")
+        for x in findings
+    )
+
+
+@pytest.mark.parametrize(
+    ("program", "derivation", "count"),
+    [
+        (NEURON, "1. dL/da = 2(a-y),\n2. dz/dw = x.  (2)\nStep 3: so dz/db = 1 // always", 3),
+        (NEURON, "Backward pass:\n- dL/da = 2(a - y)\n- dz/dw = x", 2),
+        (NEURON, "-dL/da = 2(y - a); dL/da = (a - y)(2)", 2),
+        (NEURON, "dL/dw = dL/dz dz/dw\n  = 2(a - y)a(1 - a)\n  * x ≈ 0.106", 1),
+        (NEURON, "z = w*x + b = 1; dL/da = 2(a - y) = 2(0.73 - 1) = -0.54", 2),
+        (NEURON, "𝜕𝐿/𝜕𝑤 = 2(𝑎−𝑦)𝜎′(𝑧)𝑥; ∇_w L = 2xσ'(z)(a - y); dL_dw = dL/dz*x", 3),
+        (NEURON, "δ = dL/dz = 2(a - y)σ'(z); dL/dw = δx; σ'(z) = σ(z)(1 - σ(z))", 3),
+        (NEURON, "da = 2*(a - y); dz = da*a*(1 - a); dw = dz*x; w = w - η*dw", 3),
+        (NEURON, "u = a - y; dL/du = 2u; v = y - a; dv/da = -1", 4),
+        (NEURON, "e = a - y; g(u) = u(1 - u); dL/dz = 2e*g(a)", 1),
+        (
+            DEEP,
+            "δ² = z²; δ¹ = W²δ²(1 − tanh²(z¹)); ∂C/∂W^[1] = δ^{(1)} x; da_1/dz1 = sech(z1)^2",
+            2,
+        ),
+        (LAYER, "dŷ/da = ŷ(1 - ŷ); dL/da = dL/dŷ ⊙ dŷ/da; dL/dW = dL/da · xᵀ", 3),
+        (LAYER, "dŷ/da = diag(σ'(a)); dL/da = dŷ/da @ dL/dŷ; dL/dW = np.outer(dL/da, x)", 3),
+        (LAYER, "da/db = eye(2); da/db = 1; da/dx = W; da/dx = Wᵀ", 4),
+        (LAYER, "L = (y - ŷ)·(y - ŷ); dL/dW[1,2] = dL/da[1]*x[2]; dL/dŷ = 2.*(ŷ-y)", 3),
+        (SQUARE, "Δ = (P - Y)P(1 - P); dL/dW = ΔXᵀ; dL/db = Δ 1; (dL/db)ᵀ = 1ᵀ Δᵀ", 3),
+        (SOFTMAX, "dL/dZ = P - Y", 1),
+        ("m = 4; X = random(2, 4); w = random(2); L = mean(w' @ X)", "dL/dw = X 1/m", 1),
+        ("n = 3; x = random(n); L = mean(x^2)", "dL/dx = 2x/n", 1),
+        ("w = 0.5; h = w^2; L = w*h", "dL/dh = w; dh/dw = 2w; dL/dw = h + dL/dh dh/dw", 3),
+    ],
+)
+def test_right_lines_pass_as_people_write_them(program, derivation, count):
+    assert marks(program, derivation) == "r" * count
+
+
+@pytest.mark.parametrize(
+    ("program", "derivation", "expected"),
+    [
+        (NEURON, "dL/da = a - y; dL/dz = dL/da*σ'(z); dL/dw = dL/dz*x", "wcc"),
+        (NEURON, "dL/da = a - y; dL/dz = (a - y)*a*(1 - a)", "wc"),
+        (NEURON, "dL/da = a - y; dL/dz = dL/da*a", "ww"),
+        (NEURON, "dL/da = a - y; dL/dz = 2*(a - y)*σ'(z)", "wr"),
+        (NEURON, "dL/da = a - y; dL/da = 2(a - y); dL/dz = dL/da*σ'(z)", "wrr"),
+        (NEURON, "δ = 2(a - y)*a; dL/dw = δ*x; dL/db = δ", "wcc"),
+        (NEURON, "L = (a - y)^2/2; dL/da = a - y", "wc"),
+        (NEURON, "C = (a - y)^2/2; dC/da = a - y", "wc"),
+        (NEURON, "dL/da = 2(a - y) = 0.538", "w"),
+        (NEURON, "dL/da = 2(a - y); dw = x", "rw"),
+        (LAYER, "dL/dŷ = 2(ŷ - y)ᵀ; dŷ/da = diag(σ'(a)); dL/da = dL/dŷ dŷ/da", "wrc"),
+        (LAYER, "da/dW = ones(2) xᵀ; da/db = ones(2, 2)", "ww"),
+    ],
+)
+def test_a_slip_is_told_from_what_only_follows_from_it(program, derivation, expected):
+    assert marks(program, derivation) == expected
+
+
+@pytest.mark.parametrize(
+    ("program", "claim"),
+    [
+        (NEURON, "dz/dw = 1/x"),
+        (NEURON, "dL/da = 2(a - 1)"),
+        ("x = 2; w = 2; z = w*x; L = z^2", "dz/dw = w"),
+        ("w = 0; x = 3; L = tanh(w*x)", "dL/dw = x"),
+        ("w = 1; y = 1; L = (w - y)^2", "dL/dw = w - y"),
+        ("W = eye(2); x = [1, 2]; h = W @ x; L = sum(h^3)", "dL/dx = W @ (3*h^2)"),
+        ("S = [[2, 1], [1, 3]]; x = [1, 2]; L = x' @ S @ x", "dL/dx = 2Sx"),
+        (SOFTMAX, "dL/dZ = P - Y'"),
+    ],
+)
+def test_what_holds_only_at_the_given_point_is_wrong(program, claim):
+    assert marks(program, claim) == "w"
+
+
+@pytest.mark.parametrize(
+    ("derivation", "words"),
+    [
+        ("dL/dw = qq", 'no "qq"'),
+        ("dL/dq = x", 'no "q"'),
+        ("dL/dw = d/dw (a - y)^2", "one name above and one below"),
+        ("u = 3*a; dL/du = 1", "no part that is written"),
+        ("# dL/dw = x", "there is no claim"),
+        ("dL/dw = " + "(" * 200 + "x" + ")" * 200, "nested more than 100"),
+        ("dL/dw = ones(100000, 100000)", "too large"),
+        ("dz/dw = " + "x = " * 6000 + "x", "more than 5,000 claims"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(derivation, words):
+    with pytest.raises(FormulaError, match=words):
+        marks(NEURON, derivation)
+
+
+@pytest.mark.parametrize(("factor", "rest"), [(2, "r"), (3, "c")])
+def test_a_longer_derivation_does_not_run_the_program_more_often(factor, rest, monkeypatch):
+    runs, run = [], Program.run
+    monkeypatch.setattr(Program, "run", lambda *given: runs.append(1) or run(*given))
+
+    def cost(steps):
+        program = [f"h{n + 1} = h{n} + sin(h{n})/20" for n in range(steps)]
+        lines = [f"dL/dh{steps} = {factor}*h{steps}"]
+        for n in reversed(range(steps)):
+            lines += [f"dh{n + 1}/dh{n} = 1 + cos(h{n})/20"]
+            lines += [f"dL/dh{n} = dL/dh{n + 1} * dh{n + 1}/dh{n}"]
+        runs.clear()
+        found = marks("\n".join(["h0 = 0.5", *program, f"L = h{steps}^2"]), "\n".join(lines))
+        assert found[1:] == f"r{rest}" * steps
+        return len(runs)
+
+    assert cost(24) < 1.5 * cost(6)
+
+
+def test_past_the_limit_a_line_is_left_unchecked_and_never_passed(monkeypatch):
+    monkeypatch.setattr("autograd.check.claims.lines.MOST_EXAMINED", 2)
+    assert marks("x = 3; L = x", "dx/dx = 2; L = x + 1; L = x + 2; dL/dx = 1") == "ww?r"
