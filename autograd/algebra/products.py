@@ -110,7 +110,8 @@ class Product:
         """One side of the fraction: its number, other scalars, and then matrices."""
         powers = [x ** (sign * n) for x, n in self.factors.items() if sign * n > 0]
         powers.sort(key=lambda x: x.shape != SCALAR)
-        return powers if number == 1 else [Number(float(number)), *powers]
+        rounded = float(f"{number:.15g}")  # 0.1·0.1 is 0.01
+        return powers if number == 1 else [Number(rounded), *powers]
 
 
 def as_product(term: Term) -> Product:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd.arrays.constants import name_constants
 from autograd.arrays.entries import each, holds_values, objects
 from autograd.arrays.labels import name_array
 from autograd.arrays.meter import charge
@@ -42,14 +43,16 @@ def _as_input(entry: Any) -> Value:
 def label(names: Mapping[str, Any]) -> None:
     """Name Values and arrays after their variables: `label(locals())`.
 
-    What has a name keeps it. Anything else in `names` is passed over, and so is a name that
-    starts with an underscore.
+    What has a name keeps it. A plain array that they were computed from is named too. Anything
+    else in `names` is passed over, and so is a name that starts with an underscore.
     """
+    names = {name: x for name, x in list(names.items()) if not name.startswith("_")}
     found = {
         name: as_array(x).origin if isinstance(x, np.ndarray) else x
-        for name, x in list(names.items())
-        if isinstance(x, (Value, np.ndarray)) and holds_values(x) and not name.startswith("_")
+        for name, x in names.items()
+        if isinstance(x, (Value, np.ndarray)) and holds_values(x)
     }
+    name_constants(found.values(), names)
     for name, x in sorted(found.items(), key=lambda item: _claim(item[1])):
         if isinstance(x, Origin):
             name_array(x, name)

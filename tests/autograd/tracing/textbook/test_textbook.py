@@ -182,6 +182,25 @@ def test_the_gradients_of_single_entries_make_one_vector():
     assert derive(root).lines == ["df/dx = [x[3], 0, x[1]]"]
 
 
+def test_plain_data_is_called_by_its_name_and_has_no_gradient():
+    X, y = np.array([[1, 2], [3, 4], [5, 7]]), np.array([0.0, 1.0])
+    W = array([0.1, 0.2, -0.3])
+    z = X.T @ W
+    L = -np.sum(y * np.log(softmax(z))) + 0
+    label(locals())
+    assert derive(L).lines[-1] == "dL/dW = X @ dL/dz"
+    assert "so δ = p - y" in str(textbook(L))
+    assert list(trace(L).grads) == list(derive(L).formulas) == ["W"]
+
+
+def test_plain_data_that_has_changed_since_is_not_named():
+    x, w = np.array([1.0, 2.0]), array([3, 4])
+    L = x @ w
+    x *= 2
+    label(locals())
+    assert derive(L).lines == ["dL/dw = [1, 2]"]
+
+
 def test_a_named_view_of_an_unnamed_array_is_a_quantity():
     W, x = array(range(4)).reshape(2, 2), array([[1, 2]]).T
     h = np.tanh(W @ x).T
