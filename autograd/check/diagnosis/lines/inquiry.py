@@ -224,7 +224,7 @@ class _Inquiry:
             slip = slips.get((file, line)) or CodeSlip((), file, line, text, fix)
             slips[file, line] = replace(slip, changes=(*slip.changes, step.attempt.edit.change))
         replica, needed = final.replica, []
-        for (file, line), slip in slips.items():
+        for (file, line), slip in sorted(slips.items()):
             source = replica.sources[file]
             start = sum(len(text) + 1 for text in source.lines[: line - 1])
             without = replica.edited(

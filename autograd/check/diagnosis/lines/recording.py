@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograd.check.agreement import Array
+from autograd.check.calls import as_numpy, is_tensor
 from autograd.check.diagnosis.lines.copies import Copies
 from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.replica import HOOKS, Changes, Replica
@@ -139,6 +140,8 @@ def shaken(value: Any) -> Any:
     """Another value of the same kind, to see what depends on this one."""
     if type(value) in (list, tuple):
         return type(value)(map(shaken, value))
+    if is_tensor(value):
+        return value.new_tensor(shaken(as_numpy(value)))
     if type(value) is int:
         return value - 1 if value > 1 else value + 1
     if isinstance(value, range):
@@ -173,7 +176,8 @@ def numbers_in(value: Any) -> Array | None:
 
 
 def _frozen(x: Any, copies: Copies, depth: int = 3) -> Any:
-    """x as it is now, whatever is written into it later."""
+    """x as it is now, whatever is written into it later. A tensor is looked at as an array."""
+    x = as_numpy(x) if is_tensor(x) and not isinstance(x, type) else x
     if isinstance(x, np.ndarray):
         if x.flags.writeable:
             x = x.copy("K")

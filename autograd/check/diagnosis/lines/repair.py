@@ -12,13 +12,14 @@ from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.edits.lexicon import Lexicon, Phrases
 from autograd.check.diagnosis.lines.edits.solved import solved_terms
 from autograd.check.diagnosis.lines.leash import FAILURES
+from autograd.check.diagnosis.lines.matching import Match
 from autograd.check.diagnosis.lines.screen import Outlook, Screen
 from autograd.check.diagnosis.lines.sites import Site
 from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.watch import Seen
 
-SOLVING_COST = 3.0
+SOLVING_COST = 2.1
 COST_A_JOB = 0.0004
 
 
@@ -123,14 +124,16 @@ class Search:
         heapq.heappush(place.jobs, (cost, next(self._tickets), ready))
 
     def _plan_solving(self, place: _Place) -> None:
+        """A value that is only a part of a gradient is the likeliest to lack a term."""
         for screen in place.screens:
-            self._add(place.doubts[screen.seen] * 1.3 + SOLVING_COST, place, self._solve, screen)
+            is_partial = screen.seen.match in (Match.FLOW, Match.MISNAMED)
+            cost = place.doubts[screen.seen] * 1.3 + SOLVING_COST + (0.0 if is_partial else 0.8)
+            self._add(cost, place, self._solve, screen, cost)
 
-    def _solve(self, place: _Place, screen: Screen) -> None:
+    def _solve(self, place: _Place, screen: Screen, cost: float) -> None:
         """These edits are known to fit the true pass, so their own cost counts for less."""
         for edit in place.solved(screen):
-            cost = place.doubts[screen.seen] + SOLVING_COST + (edit.cost - SOLVING_COST) / 3
-            self._add(cost, place, self._screen, edit, screen)
+            self._add(cost + (edit.cost - SOLVING_COST) / 4, place, self._screen, edit, screen)
 
     def _offer(self, place: _Place, families: Iterable[Family]) -> None:
         for edit in place.edits(families):

@@ -32,7 +32,8 @@ class Outlook(enum.Enum):
 class Screen:
     def __init__(self, suspicion: Suspicion, seen: Seen, spot: Spot) -> None:
         self.watch, self.seen, self.spot = suspicion.watch, seen, spot
-        self._is_slope = seen.match is Match.NOTHING and not suspicion.is_gradient(seen)
+        self._is_gradient = suspicion.is_gradient(seen)
+        self._is_slope = seen.match is Match.NOTHING and not self._is_gradient
         self.span = spot.source.span(seen.part.node)
         self._visits = [seen.focus, *(v for v, _ in seen.sightings[::-1] if v is not seen.focus)][
             :4
@@ -73,7 +74,10 @@ class Screen:
             return Outlook.MISS if self.watch.has_wrong_shapes else Outlook.RESHAPED
         if true:  # as another name, a mask or a transpose would give
             return Outlook.PLAUSIBLE
-        is_telling = self.watch.truth.is_whole and self.seen.match is not Match.BLANK
+        # A slope that f builds from several ops is not in the true pass, even when it is right.
+        is_telling = (
+            self.watch.truth.is_whole and self.seen.match is not Match.BLANK and not self._is_slope
+        )
         return Outlook.MISS if is_telling or self._has_raised else Outlook.UNKNOWN
 
     def gives_adjoint(self, edit: LineEdit) -> bool:

@@ -96,6 +96,8 @@ class CodeSlip:
         return [head, f"{'should be:':{len(place)}}  {self.fix.strip()}", " ".join(sentences)]
 
     def _between(self) -> str:
+        if not self.first_wrong:
+            return "No other line feeds only the gradients that are wrong."
         first = f"The first quantity that is wrong is {self.first_wrong}."
         if not self.last_right:
             return first

@@ -22,7 +22,27 @@ def unmended(suspicion: Suspicion) -> list[CodeSlip]:
             if not slips or (slip.line and not spoiled.issuperset(slip.subjects)):
                 slips.append(slip)
         explained.update(later for later, _ in suspicion.leads_to[seen])
-    return slips
+    if slips and slips[0].line:
+        return slips
+    return _by_elimination(suspicion) or slips
+
+
+def _by_elimination(suspicion: Suspicion) -> list[CodeSlip]:
+    """The one line that feeds the wrong gradients and no right one, if there is just one."""
+    watch = suspicion.watch
+    parts = [
+        seen.part
+        for seen in suspicion.backward
+        if (feeds := suspicion.feeds.get(seen, watch.wrong)) & watch.wrong
+        and not feeds & watch.right
+        and not (seen.part.is_bare and not seen.part.name)
+    ]
+    lines = {(x.site.source, line) for x in parts for line in (x.line, x.node.end_lineno)}
+    if len(lines) != 1 or not watch.run.gradients:
+        return []
+    subjects = tuple(name for name in watch.question.true if name in watch.wrong)
+    source, line = parts[0].site.source, parts[0].line
+    return [CodeSlip(subjects, source.file, line, source.lines[line - 1])]
 
 
 def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:

@@ -155,7 +155,7 @@ class Lexicon:
     def _variables(self) -> Iterator[Piece]:
         def piece(text: str, x: Any, cost: float) -> Piece:
             is_idle = not self.phrases.reads[text] and not is_number(x)
-            return Piece(text, ATOM, cost - (0.3 if is_idle else 0), x)
+            return Piece(text, ATOM, cost - (0.7 if is_idle else 0), x)
 
         for name, x in list(self.scope.items()):
             if name.startswith("__") or name in (HOOKS, "_") or not name.isidentifier():

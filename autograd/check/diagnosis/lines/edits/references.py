@@ -196,11 +196,24 @@ def other_indices(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
         yield index(
             2.4, node, f"{spot.words.numpy}.arange(len({spot.source[_indexed(spot, node)]}))"
         )
+    yield from (index(2.2, node, text) for text in _other_windows(spot, node))
     if node.upper and not node.step:  # the same window, further on
         for whole in (Piece("1"), *spot.words.wholes):
             lower = joined(spot.piece(node.lower), "+", whole) if node.lower else whole
             upper = joined(whole, "+", spot.piece(node.upper))
             yield index(2.4 + whole.cost, node, f"{lower.text}:{upper.text}")
+
+
+def _other_windows(spot: Spot, node: ast.Slice) -> Iterator[str]:
+    """Where the ends are plain numbers: the other runs of as many entries."""
+    ends = [end for end in (node.lower, node.upper) if end]
+    subscript = spot.source.enclosing(node, ast.Subscript)
+    whole, taken = spot.shape(subscript.value), spot.shape(subscript)
+    if not whole or not taken or not all(isinstance(end, ast.Constant) for end in ends):
+        return
+    for length, width in zip(whole[::-1], taken[::-1]):
+        for start in range(min(length - width + 1, 16)) if width < length else ():
+            yield f"{start or ''}:{start + width if start + width < length else ''}"
 
 
 def _indexed(spot: Spot, node: ast.AST) -> ast.AST:

@@ -21,7 +21,7 @@ from autograd.check.diagnosis.lines.source import walk
 from autograd.check.diagnosis.lines.true_pass import Pool
 
 MOST_ENTRIES = 2_000  # of one array
-MOST_VARIABLES = 22
+MOST_VARIABLES = 32
 PROBED = 6  # entries of the line's value that are looked up
 MOST_FOUND = 12
 
@@ -186,19 +186,21 @@ def _bank(words: Lexicon, shape: tuple[int, ...]) -> list[Piece]:
     pairs = [times(a, b) for a, b in combinations_with_replacement(plain, 2)]
     pieces = [*plain, *slopes, *pairs]
     pieces += (
-        made(joined(a, "/", b), np.divide(a.value, b.value)) for a, b in product(plain, repeat=2)
+        made(joined(a, "/", b), np.divide(a.value, b.value)) for a, b in permutations(plain[:20], 2)
     )
-    pieces += (times(a, b) for a, b in product(plain, [x for x in slopes if x.cost < 0.7][:40]))
+    pieces += (
+        times(a, b) for a, b in product(plain[:20], [x for x in slopes if x.cost < 0.7][:40])
+    )
     pieces += (times(a, b) for a, b in product(pairs, plain[:10]) if len(plain) <= 14)
-    products = list(_matrix_products(arrays[: 2 * MOST_VARIABLES], shape, words.numpy))
-    pieces += (*products, *(times(a, b) for a, b in product(products[:60], plain)))
+    products = list(_matrix_products(arrays[: MOST_VARIABLES + 12], shape, words.numpy))
+    pieces += (*products, *(times(a, b) for a, b in product(products[:60], plain[:20])))
     wider = [x for x in arrays if x.value.ndim > len(shape) and fits(shape, x.value.shape)][:12]
     wider += [
         times(a, b)
         for a, b in combinations_with_replacement(wider, 2)
         if a.value.shape == b.value.shape
     ]
-    sums = [total for x in (*plain, *pairs, *wider) for total in _sums(x, shape)]
+    sums = [total for x in (*plain, *pairs[:300], *wider) for total in _sums(x, shape)]
     pieces += sums
     whole = [x for x in plain if np.shape(x.value) == shape]
     sums.sort(key=lambda piece: piece.cost)

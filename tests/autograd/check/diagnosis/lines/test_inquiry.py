@@ -192,6 +192,19 @@ def test_a_layer_with_a_cache():
     ]
 
 
+def test_a_layer_in_pytorch():
+    torch = pytest.importorskip("torch")
+
+    def backward(dout, x):
+        y = torch.tanh(x)
+        return dout * (1 - y)
+
+    at = {"x": torch.linspace(-1, 1.7, 5, dtype=torch.float64)}
+    (slip,) = check_layer(lambda x: torch.tanh(x), backward, at).slips
+    mended = eval(slip.fix.strip().removeprefix("return"), {"dout": 3.0, "y": 0.5})
+    assert mended == 3.0 * 0.75
+
+
 def test_a_network_in_a_test_whose_asserts_were_rewritten():
     def backprop(W, b, X, Y):
         assert len(X) == len(Y)
@@ -235,6 +248,10 @@ def no_repair(monkeypatch):
 def test_with_no_fix_it_gives_the_line(check, two_layers, no_repair):
     report = check(two_layers(INPUT_FOR_OUTPUT))
     assert fixes(report) == [(20, None)] and report.findings[0].line == 20
+
+
+def test_the_only_line_that_feeds_just_the_wrong_gradient_is_named(check, two_layers, no_repair):
+    assert fixes(check(two_layers(MEAN_FOR_SUM))) == [(22, None)]
 
 
 def test_a_missing_step_is_not_blamed_on_the_line_after_it(check, two_layers, no_repair):
