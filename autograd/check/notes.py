@@ -39,6 +39,11 @@ def settings(names: Sequence[str]) -> str:
 
 
 @note
+def unclaimed(names: Sequence[str]) -> str:
+    return f"Not checked, since backward gives no gradient for it: {_names(names)}."
+
+
+@note
 def luck(names: Sequence[str]) -> str:
     return f"It holds for the given {_names(names)}, and not nearby."
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from autograd.check import notes
-from autograd.check.calls import Function
+from autograd.check.calls import Function, as_numpy
 from autograd.check.examination import examine
 from autograd.check.report import Report
 from autograd.check.usercode.layer import LayerPair
@@ -67,6 +67,9 @@ def check_layer(
     """
     layer = LayerPair(forward, backward, _named(at), seed)
     report = examine(layer.style, at, (), tolerance, seed, find_line)
+    judged = {finding.subject for finding in report.findings}
+    if report and (others := [name for name in at if name not in judged and _is_real(at[name])]):
+        report = report.noting(notes.unclaimed(others))
     return report.noting(notes.upstream([dout.shape for dout in layer.upstreams]))
 
 
@@ -80,6 +83,11 @@ def check_holding(
 ) -> Report:
     """For functions that stepgrad made. Inputs that are `held` keep their values at every point."""
     return examine(with_formula(f, formula, _named(at)), at, held, tolerance, seed, find_line=False)
+
+
+def _is_real(x: Any) -> bool:
+    """Whether it is an array of floats, as a layer's weights are and its options are not."""
+    return hasattr(x, "dtype") and as_numpy(x).dtype.kind == "f"
 
 
 def _named(at: Mapping[str, Any] | None) -> Mapping[str, Any]:

@@ -21,8 +21,9 @@ def by_part(result: Any, inputs: Inputs) -> dict[str, Any]:
     fewest = _without_trailing_data(needed, inputs)
     if len(fewest) == 1 and _is_bare(result, fewest[0], inputs):
         result = {fewest[0]: result}
-    if isinstance(result, np.ndarray) and result.shape == (len(needed),):
-        result = result if any(x.ndim for x in inputs.point.values()) else list(result)
+    are_numbers = not any(x.ndim for x in inputs.point.values())
+    if are_numbers and isinstance(result, np.ndarray) and result.ndim == 1:
+        result = list(result)
     if isinstance(result, Mapping):
         result = _nested(result, layout)
     elif isinstance(result, (list, tuple)):

@@ -40,7 +40,7 @@ class LayerPair:
         return outputs, cache
 
     def _drawn(self, shape: tuple[int, ...]) -> Array:
-        """Never near 0, which would hide an output, or all alike, which would hide a mix-up."""
+        """Never near 0, which would hide an output, or near 1, which would hide a lost `dout`."""
         sizes = (
             self._generator.uniform(0.3, 0.9, shape) + self._generator.integers(0, 2, shape) * 0.8
         )
@@ -60,30 +60,26 @@ class LayerPair:
             out.new_tensor(dout) if is_tensor(out) else dout.copy()[()]
             for out, dout in zip(outputs, self.upstreams)
         ]
-        names = self._needed
-        upstream_is_last = len(names) > len(douts) and names[0] in (*arguments, "cache", "ctx")
-        if upstream_is_last:
-            others, by_name = self._others(names[: -len(douts)], cache, arguments)
-            return functions[1](*others, *douts, **by_name)
-        others, by_name = self._others(names[len(douts) :], cache, arguments)
-        return functions[1](*douts, *others, **by_name)
+        names, count = self._needed, len(douts)
+        if len(names) > count and names[0] in (*arguments, "cache", "ctx"):  # dout comes last
+            others = self._others(names[:-count], cache, arguments)
+            return functions[1](**others, **dict(zip(names[-count:], douts)))
+        return functions[1](*douts, **self._others(names[count:], cache, arguments))
 
     def _others(
         self, names: list[str], cache: Sequence[Any], arguments: dict[str, Any]
-    ) -> tuple[Sequence[Any], dict[str, Any]]:
-        """What backward takes besides the upstream gradient: in order, and by name."""
+    ) -> dict[str, Any]:
+        """What backward is given besides the upstream gradient, if it needs these names."""
         are_inputs = all(name in arguments for name in names)
         is_bundle = bool(cache) and isinstance(cache[0], (tuple, list, dict))
-        if cache and len(names) == 1 and not (are_inputs and is_bundle and len(arguments) == 1):
-            return cache, {}
+        if cache and len(names) == 1 and not (are_inputs and is_bundle):
+            return {names[0]: cache[0]}
         if are_inputs:
-            optional = {"cache": cache[0]} if cache and "cache" in self._optional else {}
-            for name, x in arguments.items():
-                if name not in names and (name in self._optional or self._takes_any):
-                    optional[name] = x
-            return [arguments[name] for name in names], optional
+            wanted = [*names, *self._optional, *(arguments if self._takes_any else ())]
+            offered = arguments | dict(zip(["cache"], cache))
+            return {name: offered[name] for name in wanted if name in offered}
         if is_bundle and isinstance(cache[0], tuple) and len(cache[0]) == len(names):
-            return cache[0], {}
+            return dict(zip(names, cache[0]))
         raise FormError(
             f"backward takes {listed(names)} besides the upstream gradient. It can take inputs "
             f"by name ({listed(arguments)}), or the cache if forward returns (out, cache)"

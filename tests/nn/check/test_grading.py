@@ -79,15 +79,17 @@ def test_other_activations_and_losses_are_graded(activation, loss):
 
 
 @pytest.mark.parametrize(
-    ("name", "error"),
+    ("name", "steps"),
     [
-        ("a 1/p too many", lambda out, Y, p: (out - Y) / p**2),
-        ("a factor 2 too many", lambda out, Y, p: 2 * (out - Y) / p),
-        ("a factor 2 missing", lambda out, Y, p: (out - Y) / (2 * p)),
+        ("a 1/p too many", {"error": lambda out, Y, p: (out - Y) / p**2}),
+        ("a 1/p too many", {"db": lambda delta: delta.mean(axis=1, keepdims=True)}),
+        ("a 1/p too many", {"dW": lambda delta, a: delta @ a.T / a.shape[1]}),
+        ("a factor 2 too many", {"error": lambda out, Y, p: 2 * (out - Y) / p}),
+        ("a factor 2 missing", {"error": lambda out, Y, p: (out - Y) / (2 * p)}),
     ],
 )
-def test_a_wrong_factor_is_named(name, error):
-    assert causes(by_columns(student(error=error), [4, 5, 3])) == [name]
+def test_a_wrong_factor_is_named(name, steps):
+    assert causes(by_columns(student(**steps), [4, 5, 3])) == [name]
 
 
 def test_a_penalty_is_graded_once_it_is_declared():

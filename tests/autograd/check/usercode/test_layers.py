@@ -49,6 +49,11 @@ def test_a_backward_pass_that_ignores_the_upstream_gradient_is_wrong():
     assert verdicts(cached, backward, AT) == ["correct", "wrong"]
 
 
+def test_a_gradient_that_is_left_as_none_is_named_as_unchecked():
+    report = check_layer(cached, lambda dout, cache: (dout @ cache[1].T, None), AT)
+    assert [note.facts["names"] for note in report.notes if note.kind == "unclaimed"] == [["w"]]
+
+
 def test_the_cache_is_passed_whatever_backward_calls_it():
     pair = lambda x: (np.tanh(x), np.tanh(x)), lambda dout, x: dout * (1 - x**2)
     assert verdicts(*pair, {"x": AT["x"]}) == ["correct"]
