@@ -2,8 +2,8 @@
 
     python -m benchmarks.slips [FILE]... [--only TEXT] [--verbose]
 
-A set of programs is a file like slip_programs.py, and each one in SETS gets a row. A fix is judged
-without stepgrad: it is put into the source, and held against finite differences at other points.
+Each file here whose name ends in slip_programs.py gets a row. A fix is judged without stepgrad: it
+is put into the source, and held against finite differences at other points.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import numpy as np
 from autograd import check_gradient
 from benchmarks.timing import heading, row
 
-SETS = [Path(__file__).with_name("slip_programs.py")]
+SETS = sorted(Path(__file__).parent.glob("*slip_programs.py"))
 
 _numbers = count()
 

@@ -104,7 +104,10 @@ class Search:
         cost, _, job = heapq.heappop(place.jobs)
         self.cost = cost + place.spent
         self.watch.replica.leash.start()  # a line that is screened may call the user's functions
-        attempt = job()
+        try:
+            attempt = job()
+        except FAILURES:  # a value of a kind that these edits were not made for
+            attempt = None
         place.spent += COST_A_JOB
         if not place.jobs:
             self.close(place.site)

@@ -163,6 +163,23 @@ class Replica:
         self.leash.most_steps = 10_000 + 20 * steps
         self.leash.most_seconds = 0.1 + 20 * (self.leash.clock.used - started)
 
+    def is_true_to_source(self, point: Arrays) -> bool:
+        """A file may have been changed since it was imported, and its lines would then mislead."""
+
+        def outcome() -> object:
+            try:
+                return {name: x.tobytes() for name, x in self.gradients(point).items()}
+            except FAILURES as error:
+                return type(error)
+
+        from_source = outcome()
+        for routine in self.definitions:
+            routine.run(routine.original.__code__)
+        as_loaded = outcome()
+        self.start()
+        # Only the copy from source can leave out a statement that writes a file.
+        return as_loaded in (from_source, Forbidden)
+
     def _mute(self, error: Forbidden) -> bool:
         for frame in reversed(traceback.extract_tb(error.__traceback__)):
             if source := self.sources.get(frame.filename):

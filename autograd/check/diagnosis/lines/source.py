@@ -36,7 +36,7 @@ class Source:
         return self.text.split("\n")
 
     @cached_property
-    def _line_starts(self) -> list[int]:
+    def line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     @cached_property
@@ -60,7 +60,7 @@ class Source:
     def _offset(self, line: int, column: int) -> int:
         if not (text := self.lines[line - 1]).isascii():  # Python counts columns in bytes
             column = len(text.encode()[:column].decode())
-        return self._line_starts[line - 1] + column
+        return self.line_starts[line - 1] + column
 
     def __getitem__(self, node: ast.AST) -> str:
         return self.text[slice(*self.span(node))]
@@ -101,7 +101,7 @@ class Source:
         if isinstance(node, ast.Lambda):
             text = f"({text})"
         else:
-            text = self.text[self._line_starts[node.lineno - 1] : start] + text
+            text = self.text[self.line_starts[node.lineno - 1] : start] + text
         owner = self.enclosing(node, ast.ClassDef)
         name = getattr(node, "name", "_")  # which must not hide a global of the same name
         head = [

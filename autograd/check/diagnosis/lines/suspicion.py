@@ -89,6 +89,26 @@ class Suspicion:
         is_named = bool(self.watch.truth.namesake(seen.part.name))
         return is_named or any(each.match in GRADIENTS for each in (seen, *self.sources(seen)))
 
+    def is_cleared(self, seen: Seen) -> bool:
+        """To be in the true pass is not enough: a sum may be unfinished, and 0 matches anything."""
+        value = seen.focus.value
+        is_masked = isinstance(value, np.ndarray) and not value.all()
+        if seen.match is Match.FORWARD or (seen.match is Match.NAMESAKE and not is_masked):
+            return True
+        return bool(self.feeds.get(seen, set()) & self.watch.right) or any(
+            match in WHOLE_GRADIENTS
+            and isinstance(visit.value, (np.ndarray, float))
+            and not _is_same(visit.value, value)
+            for _, (visit, match) in self.leads_to[seen]
+        )
+
+    def could_be_one_slip(self) -> bool:
+        """Whether any part that is in doubt feeds all that is wrong."""
+        wrong = self.watch.wrong
+        unknown = set() if self.watch.truth.is_whole else wrong
+        feeding = (x for x in self.backward if (self.feeds.get(x) or unknown) >= wrong)
+        return any(self.doubt(seen) < 2.5 for seen in feeding)
+
     def doubt(self, seen: Seen) -> float:
         """How unlikely it is that the slip is in this part, in the units of an edit's cost."""
         if seen.part in self.watch.run.unfinished:

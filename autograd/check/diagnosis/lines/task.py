@@ -1,6 +1,6 @@
 """What the search for a wrong line is given: the user's code, and points to try it at."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +30,9 @@ class Question(NamedTuple):
     point: Arrays
     true: Arrays
     agrees: Callable[[str, Array], bool]  # whether a claim for this name is right
+
+    def in_order(self, names: Container[str]) -> tuple[str, ...]:
+        return tuple(name for name in self.true if name in names)
 
     def right_ones(self, claimed: Arrays) -> set[str]:
         return {name for name, is_right in self.grade(claimed).items() if is_right}

@@ -169,7 +169,7 @@ def _values_by_name(replica: Replica, question: Question) -> dict[str, Pool]:
 
 def named_numbers(part: SitePart, visit: Visit) -> Iterator[tuple[str, Array]]:
     """The floats that get a name here: by an assignment, or as a function's arguments."""
-    pairs = [(n, x) for n, x in part.named(visit.value) if isinstance(x, (np.ndarray, float))]
+    pairs = [pair for pair in part.named(visit.value) if isinstance(pair[1], (np.ndarray, float))]
     if isinstance(part.site.node, (ast.Return, ast.expr)) and visit.scope:
         names = [argument.arg for argument in part.site.definition.args.args]
         pairs += [(name, visit.scope.get(name)) for name in names if len(names) == 1]

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from autograd.check.diagnosis.lines.matching import GRADIENTS, WHOLE_GRADIENTS, Match
+from autograd.check.diagnosis.lines.matching import GRADIENTS, Match
 from autograd.check.diagnosis.lines.slip import CodeSlip, Landmark
 from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.watch import Seen
@@ -40,9 +38,10 @@ def _by_elimination(suspicion: Suspicion) -> list[CodeSlip]:
     lines = {(x.site.source, line) for x in parts for line in (x.line, x.node.end_lineno)}
     if len(lines) != 1 or not watch.run.gradients:
         return []
-    subjects = tuple(name for name in watch.question.true if name in watch.wrong)
     source, line = parts[0].site.source, parts[0].line
-    return [CodeSlip(subjects, source.file, line, source.lines[line - 1])]
+    return [
+        CodeSlip(watch.question.in_order(watch.wrong), source.file, line, source.lines[line - 1])
+    ]
 
 
 def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:
@@ -50,7 +49,7 @@ def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:
     right = [each for each in sources if each.match in GRADIENTS]
     right += (each for each in sources if each.match is Match.FORWARD)
     slip = CodeSlip(
-        tuple(name for name in suspicion.watch.question.true if name in suspicion.feeds[seen]),
+        suspicion.watch.question.in_order(suspicion.feeds[seen]),
         part.site.source.file,
         first_wrong=_landmark(seen),
         last_right=_landmark(right[0]) if right else None,
@@ -61,7 +60,10 @@ def _at(suspicion: Suspicion, seen: Seen) -> CodeSlip:
 
 
 def _is_to_blame(suspicion: Suspicion, seen: Seen) -> bool:
-    """It must be meant as a gradient, and what it is made from must be known to be right."""
+    """It must be meant as a gradient, and what it is made from must be known to be right.
+
+    A count passes for right, since repair has tried all those near it.
+    """
     part = seen.part
     later = {
         each.part.site
@@ -74,28 +76,8 @@ def _is_to_blame(suspicion: Suspicion, seen: Seen) -> bool:
         is_meant
         and part.node.end_lineno == part.line
         and (part.name or not part.is_bare)
-        and all(_is_known_right(suspicion, each) for each in others)
+        and all(suspicion.is_cleared(x) or isinstance(x.focus.value, (int, range)) for x in others)
     )
-
-
-def _is_known_right(suspicion: Suspicion, seen: Seen) -> bool:
-    """To be in the true pass is not enough: a part of a sum may lack the rest, a step may be
-    left out, and a zero matches anything."""
-    if seen.match in (Match.NAMESAKE, Match.FORWARD):
-        value = seen.focus.value
-        is_masked = isinstance(value, np.ndarray) and not value.all()
-        if seen.match is Match.FORWARD or not is_masked:
-            return True
-    if isinstance(seen.focus.value, (int, range)):  # repair tries all counts near it
-        return True
-    if suspicion.feeds.get(seen, set()) & suspicion.watch.right:
-        return True
-    later = (x for _, x in suspicion.leads_to[seen] if _differs(x.visit.value, seen.focus.value))
-    return any(sighting.match in WHOLE_GRADIENTS for sighting in later)
-
-
-def _differs(a: object, b: object) -> bool:
-    return isinstance(a, (np.ndarray, float)) and not np.array_equal(a, b)  # type: ignore[arg-type]
 
 
 def _landmark(seen: Seen) -> Landmark:
