@@ -187,12 +187,12 @@ def _cause_of_zero(trace: Trace, leads: Leads, largest: Path, best: float) -> st
         return "the paths cancel"
     if best > -math.inf:
         return "the product of so many small factors underflows"
-    causes, open_ = [], {trace.root}
-    for step in trace.steps:  # each path is blamed on its first zero
-        record = trace.records[step.node]
-        for edge in leads.get(step.node, []) if step.node in open_ else []:
+    causes, open_ = [], {largest.hops[-1][1].input}
+    for node, edges in leads.items():  # each path is blamed on the zero nearest to the target
+        record = trace.records[node]
+        for edge in (edge for edge in edges if edge.input in open_):
             if edge.local != 0:
-                open_.add(edge.input)
+                open_.add(node)
             else:
                 note = obstacle(record, edge) or StepNote(Remark.ZERO)
                 causes.append(f"at {record.name}, {note.cause}")

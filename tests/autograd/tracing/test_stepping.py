@@ -142,6 +142,14 @@ def test_why_gives_the_cause_of_a_zero(f, cause):
     assert cause in why(f(x), x).cause
 
 
+def test_one_closed_relu_behind_many_is_the_whole_cause():
+    x = Value(-1)
+    a = x.relu()
+    a.label = "a"
+    root = sum((a - k).relu() for k in range(1, 9)) + a
+    assert why(root, x).cause == "at a, the ReLU is closed: its input is -1"
+
+
 def test_notation_goes_by_the_op_and_not_by_its_name():
     linear = Op("linear", lambda x: 3 * x + 1, lambda out, x: (3.0,))
     assert "out = linear(x) = 7" in str(trace(linear(Value(2, label="x"))))

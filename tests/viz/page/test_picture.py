@@ -62,7 +62,9 @@ def test_a_weight_a_bias_and_a_total_open_on_a_click(visit, network):
     expect(heading).to_have_text("Where ∂L/∂w⁴₂₃ came from")
 
 
-@pytest.mark.parametrize("text", ["L = 3*relu(w*x - 9)", "L = w*x - x*w", "L = (w*x)*(x - 2)"])
+@pytest.mark.parametrize(
+    "text", ["a = relu(w - x); L = 3*a + relu(a - 1)", "L = w*x - x*w", "L = (w*x)*(x - 2)"]
+)
 def test_a_zero_gradient_gets_the_cause_that_why_gives(text, visit, formula):
     root = formula(text, "w=1.5", "x=2")
     page = visit(root, "#step=99")

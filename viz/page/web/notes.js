@@ -62,18 +62,16 @@ export function notesOn({ nodes: group, quantity }, numbers) {
   });
 }
 
-// As `why` gives it: each path is blamed on its first zero. Null if the gradient is not zero.
+// As `why` gives it: each path is blamed on the zero nearest to the target. Null if it is not zero.
 export function causeOfZero(target, numbers) {
   if (target === root || !isZero(target.arrivals, numbers)) return null;
   if (numbers.sizes[target.id] > 0) return "the paths cancel";
-  const leading = new Set([target]);
-  for (const edge of edges.toReversed()) if (leading.has(edge.input)) leading.add(edge.node);
-  const [open, causes] = [new Set([root]), []];
-  for (const edge of edges) {
-    if (!open.has(edge.node) || !leading.has(edge.input)) continue;
-    if (numbers.locals[edge.id] !== 0) open.add(edge.input);
+  const [open, causes] = [new Set([target]), []];
+  for (const edge of edges.toReversed()) {
+    if (!open.has(edge.input)) continue;
+    if (numbers.locals[edge.id] !== 0) open.add(edge.node);
     else causes.push(`at ${edge.node.shown}, ${(obstacle(edge, numbers) ?? note("ZERO")).cause}`);
   }
-  if (open.has(target)) return "the product of so many small factors underflows";
+  if (open.has(root)) return "the product of so many small factors underflows";
   return causes.slice(0, 4).join("; ") + (causes.length > 4 ? `; and ${causes.length - 4} more` : "");
 }
