@@ -27,8 +27,15 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page = browser.new_page(viewport={"width": 1280, "height": 640})
-        page.goto(Path("network.html").resolve().as_uri() + "#step=14")
+        layer = from_text((EXAMPLES / "layer_one_sample.txt").read_text("utf-8"))
+        viz.stepper(layer, learn=["W", "b"]).save("page.html")
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.goto(Path("page.html").resolve().as_uri())
+        page.fill("#rate", "0.5")
+        for _ in range(20):
+            page.dispatch_event("#descend", "click")
+        page.locator("#step h2").scroll_into_view_if_needed()
+        page.locator("#rate").blur()
         page.screenshot(path="page.png", animations="disabled")
 
     Path("sigmoid.svg").rename("layers.svg")

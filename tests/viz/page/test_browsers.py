@@ -24,13 +24,12 @@ TABLE = [op for op in vars(ops).values() if isinstance(op, Op)]
 NEED_A_FRACTION = {"log", "log2", "log10", "log1p", "sqrt", "asin", "acos", "**", "/"}
 NEED_A_FRACTION |= {"monomial", "times_log"}
 
-# Each gradient in the totals, with the value that shows when it is picked.
-NUMBERS = """() =>
-Object.fromEntries([...document.querySelectorAll("#totals .name")].map(({ id }) => {
-  document.getElementById(id).click();
-  const [value, grad] = [...document.querySelectorAll("#origin data")].map((x) => x.value);
-  return [document.getElementById(id).textContent, [value, grad]];
-}))"""
+REPLAY = """(at) => {
+  const { values, grads } = replay(new Map(inputs.map((node) => [node, at[node.name]])));
+  return [values, grads];
+}"""
+TOTALS = """() => Object.fromEntries([...document.querySelectorAll("#totals li")]
+  .map((row) => [row.firstChild.textContent, Number(row.lastChild.value)]))"""
 
 
 def arity(op):
@@ -52,30 +51,33 @@ def random_graph(chosen, seed, at):
     return ops.total(*nodes[len(at) :])
 
 
-def call(reader, saved, module, function, cases):
+@pytest.fixture
+def plain(saved):
+    return saved(Value(1))
+
+
+def call(reader, address, module, function, cases):
     """Runs one of the page's own functions on each case."""
-    reader.open(saved(Value(1)))
+    reader.open(address)
     return reader.run(f"(cases) => {{ {script(module)} return cases.map({function}); }}", cases)
 
 
-@pytest.mark.parametrize("part", range(2))
-def test_the_numbers_equal_pythons_for_every_op(part, reader, saved):
-    chosen = random.Random(0).sample(TABLE, len(TABLE))[part::2]
-    address = saved(random_graph(chosen, part, dict.fromkeys("abc", 0.3)), view="scalar")
-    for seed in range(2):
-        generator = random.Random(seed)
-        at = {name: generator.uniform(-3, 3) for name in "abc"}
-        reader.open(saved(""))
-        reader.open(f"{address}#step=999&" + urlencode({f"set.{k}": x for k, x in at.items()}))
-        shown = reader.run(NUMBERS)
-        *records, _ = trace(random_graph(chosen, part, at)).records.values()
-        assert len(shown) == len(records)
-        for record in records:
-            found = [float(x) for x in shown[f"∂out/∂{record.name}"]]
-            assert found == pytest.approx([record.data, record.grad], rel=1e-12, abs=1e-14)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_numbers_equal_pythons_for_every_op(seed, reader, saved):
+    generator = random.Random(seed)
+    chosen = generator.sample(TABLE, len(TABLE))
+    points = [{name: generator.uniform(-3, 3) for name in "abc"} for _ in range(10)]
+    address = saved(random_graph(chosen, seed, dict.fromkeys("abc", 0.3)), view="scalar")
+    address += "#step=999&" + urlencode({f"set.{name}": x for name, x in points[-1].items()})
+    for at, (values, grads) in zip(points, call(reader, address, "replay.js", REPLAY, points)):
+        records = list(trace(random_graph(chosen, seed, at)).records.values())
+        assert values == pytest.approx([record.data for record in records], rel=1e-12, abs=1e-14)
+        assert grads == pytest.approx([record.grad for record in records], rel=1e-12, abs=1e-14)
+    expected = {f"∂out/∂{record.name}": record.grad for record in records[:-1]}
+    assert reader.run(TOTALS) == pytest.approx(expected, rel=1e-12, abs=1e-14)
 
 
-def test_forward_functions_keep_their_tails_and_edges(reader, saved):
+def test_forward_functions_keep_their_tails_and_edges(reader, plain):
     xs = [-math.inf, -800, -37.5, -9, -1.01, -1, -0.99, -1e-9, 0, 1e-300, 0.5, 1, 2, 40, 800]
     cases, expected = [], []
     generator = random.Random(0)
@@ -87,21 +89,21 @@ def test_forward_functions_keep_their_tails_and_edges(reader, saved):
             except (ValueError, ArithmeticError):
                 continue
             cases.append([op.name, [str(x).replace("inf", "Infinity") for x in operands]])
-    found = call(reader, saved, "floats.js", "([f, xs]) => `${forward(f, xs.map(Number))}`", cases)
+    found = call(reader, plain, "floats.js", "([f, xs]) => `${forward(f, xs.map(Number))}`", cases)
     for case, text, x in zip(cases, found, expected):
         assert float(text) == pytest.approx(x, rel=1e-12, abs=0, nan_ok=True), case
 
 
-def test_numbers_are_written_as_python_writes_them(reader, saved):
+def test_numbers_are_written_as_python_writes_them(reader, plain):
     generator = random.Random(0)
     xs = [generator.uniform(-1, 1) * 10 ** generator.randint(-9, 9) for _ in range(500)]
     xs += [n / 64 for n in range(-200, 200)] + [9999.5, 12344.5, 99999.5, 999999.5, 1e6, 9.9996e-5]
-    assert call(reader, saved, "digits.js", "(x) => number(x)", xs) == list(map(number, xs))
+    assert call(reader, plain, "digits.js", "(x) => number(x)", xs) == list(map(number, xs))
 
 
-def test_answers_are_read_and_judged_as_the_shared_cases_say(reader, saved):
+def test_answers_are_read_and_judged_as_the_shared_cases_say(reader, plain):
     def run(function, name):
-        return call(reader, saved, "reading.js", function, ANSWERS[name])
+        return call(reader, plain, "reading.js", function, ANSWERS[name])
 
     values = [value for _, value in ANSWERS["read"]]
     assert run("([typed]) => readNumber(typed)?.value", "read") == pytest.approx(values)
@@ -110,7 +112,7 @@ def test_answers_are_read_and_judged_as_the_shared_cases_say(reader, saved):
     assert judged == ANSWERS["agree"]
 
 
-def test_whatever_mark_reads_is_read_alike(reader, saved):
+def test_whatever_mark_reads_is_read_alike(reader, plain):
     generator = random.Random(0)
     numbers = ["2", "0.5", "0,25", ".3", "1e-2", "120", "½", "pi", "e", "π", "３", "10²", "2⁻¹"]
     signs = ["+", " - ", "−", "*", " × ", "·", " x ", "/", "÷", "^", "**", "*-", ""]
@@ -129,7 +131,7 @@ def test_whatever_mark_reads_is_read_alike(reader, saved):
         with contextlib.suppress(ValueError):
             read[text] = read_number(text)
     assert len(read) > 500
-    found = call(reader, saved, "reading.js", "(typed) => readNumber(typed)", list(read))
+    found = call(reader, plain, "reading.js", "(typed) => readNumber(typed)", list(read))
     for (text, (value, digits)), there in zip(read.items(), found):
         assert there and there["value"] == pytest.approx(value, rel=1e-6), text
         assert digits in (there["digits"], 0), text

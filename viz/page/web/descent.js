@@ -58,7 +58,7 @@ export function run(on) {
 function update({ node, before, grad, rate, after }) {
   return element("div", { className: "line" },
     paragraph("symbols", `${node.shown} ← ${node.shown} − η·${node.target}`),
-    paragraph("numbers", `= ${number(before)} − ${number(rate)} × ${factor(grad)} = ${number(after, 6)}`));
+    paragraph("numbers", `= ${number(before, 6)} − ${number(rate)} × ${factor(grad)} = ${number(after, 6)}`));
 }
 
 export function describeDescent() {

@@ -45,10 +45,9 @@ export const isMade = (node) => node.kind !== "inner" || stepOf(node) > -stepsTa
 export const isPassed = (edge) => stepOf(edge.node) <= stepsTaken();
 export const isHidden = (edge) => state.isQuiz && !state.marks.has(edge);
 
-// The edges into a node, in the order in which the walk takes them.
-const byTurn = (a, b) => stepOf(a.node) - stepOf(b.node) || a.id - b.id;
-export const arrived = (node) => node.arrivals.filter(isPassed).sort(byTurn);
-export const earlierThan = (edge) => edge.input.arrivals.filter((other) => byTurn(other, edge) < 0).sort(byTurn);
+const inTurn = (node) => currentWalk().arrivals[node.id] ?? [];
+export const arrived = (node) => inTurn(node).filter(isPassed);
+export const earlierThan = (edge) => inTurn(edge.input).slice(0, inTurn(edge.input).indexOf(edge));
 export const sumOver = (edges) => edges.reduce((sum, edge) => sum + state.numbers.contributions[edge.id], 0);
 
 // A gradient as far as the reader may know it: a number, "…" before it arrives, or "?" in the quiz.

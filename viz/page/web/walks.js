@@ -12,7 +12,9 @@ function walk(name, steps) {
     step.number = i + 1;
     for (const question of step.questions) Object.assign(question, { step, last: question.edges.at(-1) });
   });
-  return { name, steps, stepOf };
+  // The edges into each node, in the order in which this walk takes them.
+  const byTurn = (a, b) => stepOf.get(a.node) - stepOf.get(b.node) || a.id - b.id;
+  return { name, steps, stepOf, arrivals: nodes.map((node) => node.arrivals.toSorted(byTurn)) };
 }
 
 function scalarStep(node) {
@@ -21,16 +23,16 @@ function scalarStep(node) {
 }
 
 function textbookStep(told) {
-  const covered = new Set(told.nodes.map((id) => nodes[id]));
-  const question = (input) => ({ input, edges: input.arrivals.filter((edge) => covered.has(edge.node)) });
+  const covered = told.nodes.map((id) => nodes[id]);
+  const into = Map.groupBy(covered.flatMap((node) => node.edges).sort((a, b) => a.id - b.id), (edge) => edge.input);
   const rows = told.rows.map((row) => {
     const source = quantities[row.source];
-    const questions = source.grid.flat().filter(Boolean).map(question).filter(({ edges }) => edges.length);
+    const questions = source.grid.flat().filter((input) => into.has(input)).map((input) => ({ input, edges: into.get(input) }));
     return { ...row, source, questions };
   });
   const quantity = quantities[told.quantity];
   const heads = quantity.entries.filter((entry) => !entry.isUnused);
-  return { ...told, quantity, rows, heads, nodes: [...covered], questions: rows.flatMap((row) => row.questions) };
+  return { ...told, quantity, rows, heads, nodes: covered, questions: rows.flatMap((row) => row.questions) };
 }
 
 export const walks = {
