@@ -8,7 +8,7 @@ import numpy as np
 from autograd.arrays import entry_name
 from autograd.check.agreement import Array, Pair, agree, apart, slack_for
 from autograd.check.claims import causes
-from autograd.check.claims.misreadings import only_as_matrix_products, only_if_symmetric
+from autograd.check.claims.misreadings import misread
 from autograd.check.claims.point import NoSuchForm
 from autograd.check.claims.reading import Claim
 from autograd.check.claims.repair import Fix, Mender
@@ -21,17 +21,17 @@ from autograd.formula.tokens import FormulaError
 from autograd.wording.text import visible
 
 # What the checker says in words that suit any claim, or a gradient. The rest counts from 0.
-_ABOUT_ANY_CLAIM = {"carried", "axes", "shape", "domain", "number", "nearby", "not finite"}
-_ABOUT_GRADIENTS = {
-    "sign",
-    "factor",
-    "path",
-    "alternative",
+_ABOUT_ANY_CLAIM = {
+    "carried",
+    "axes",
+    "shape",
     "diagonal",
-    "penalty",
-    "zero",
-    "unused",
+    "domain",
+    "number",
+    "nearby",
+    "not finite",
 }
+_ABOUT_GRADIENTS = {"sign", "factor", "path", "alternative", "penalty", "zero", "unused"}
 
 
 class LineFinding(Finding):
@@ -83,38 +83,41 @@ def is_near(claim: Claim, pair: Pair) -> bool:
 def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | None, Finding]:
     """`verdict` has the causes that are known so far."""
     working, about = mender.working, claim.about
-    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if working.gradient_of(claim) else {"diagonal"})
+    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if working.gradient_of(claim) else set())
     known = [cause for cause in verdict.causes if cause.kind in kinds]
     pairs = _pairs(working, claim)
-    is_number = not any(names_in(claim.formula.code))
-    instead = None
-    if (
-        verdict.cause == "axes"
-        and isinstance(about, DerivativeName)
-        and not working.gradient_of(claim)
-    ):
+    instead = None  # what has no right form is mended by the gradient that it was meant to give
+    if verdict.cause == "axes" and isinstance(about, DerivativeName):
         instead = DerivativeName(mender.names.output, about.by)
-    fix = None if instead or is_number else mender.by_edit(claim)
-    if fix and fix.claim.left is None and fix.cause:
-        return fix, _finding(fix.claim, [fix.cause], (), fix)
+    is_number = not any(names_in(claim.formula.code))
+    # If only the checker can see the mistake, then a quick look would pass any small edit too.
+    is_faint = bool(pairs) and all(pair.agrees for pair in pairs) and not is_number
+    has_no_form = instead not in (None, about)
+    fix = None if has_no_form or is_number or is_faint else mender.by_edit(claim)
+    by_edit = [fix.cause] if fix and fix.cause else []
+    if fix and fix.claim.left is None:
+        return fix, _finding(fix.claim, known if verdict.cause == "carried" else by_edit, (), fix)
 
-    found = [fix.cause] if fix and fix.cause else []
     if verdict.cause in ("carried", "axes", "number"):
         found = known
-    elif is_number and pairs and pairs[0].claimed.any() and is_near(claim, pairs[0]):
-        found = [causes.near_miss()]
-    elif is_number and pairs and not known:
-        is_steady = all(agree(x.true, pairs[0].true, x.slack) for x in pairs)
-        found = [causes.other_constant() if is_steady else causes.not_constant()]
-    elif special := only_if_symmetric(working, claim) or only_as_matrix_products(working, claim):
-        found = [special]
+    elif is_number and pairs:
+        found = _about_a_number(claim, pairs, known)
+    elif not is_faint and (misreading := misread(working, claim)):
+        found = [misreading]
     else:
-        found = _together(found, known)
-    fix = fix or mender.from_textbook(claim, instead)
+        found = _together(by_edit, known)
+    fix = fix or mender.from_textbook(claim, instead if has_no_form else None)
     worst = () if verdict.cause == "carried" else _worst(claim.subject, pairs)
     if working.gradient_of(claim) and verdict.worst and pairs and pairs[0].true.size == 1:
         worst = tuple((claim.subject, claimed, true) for _, claimed, true in verdict.worst)
     return fix, _finding(claim, found, worst, fix)
+
+
+def _about_a_number(claim: Claim, pairs: list[Pair], known: list[Cause]) -> list[Cause]:
+    if pairs[0].claimed.any() and is_near(claim, pairs[0]):
+        return [causes.near_miss()]
+    is_steady = all(agree(x.true, pairs[0].true, x.slack) for x in pairs)
+    return known or [causes.other_constant() if is_steady else causes.not_constant()]
 
 
 def _together(by_edit: list[Cause], known: list[Cause]) -> list[Cause]:

@@ -19,7 +19,11 @@ from autograd.formula.program import Program
 MOST_PLACES = 12
 
 
-def only_if_symmetric(working: Working, claim: Claim) -> Cause | None:
+def misread(working: Working, claim: Claim) -> Cause | None:
+    return _only_if_symmetric(working, claim) or _only_as_matrix_products(working, claim)
+
+
+def _only_if_symmetric(working: Working, claim: Claim) -> Cause | None:
     """2*S @ x, for x' @ S @ x."""
     inputs = working.program.inputs.items()
     names = [n for n, x in inputs if is_matrix(x) and np.array_equal(x, x.T)][:MOST_PLACES]
@@ -29,7 +33,7 @@ def only_if_symmetric(working: Working, claim: Claim) -> Cause | None:
     return None
 
 
-def only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
+def _only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
     """2*X', for tr(X^2): on paper, A*B and X^2 may be matrix products."""
     program = working.program
     places = list(_places(program))[:MOST_PLACES] if program.has_matrices else []

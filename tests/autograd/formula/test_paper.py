@@ -36,6 +36,7 @@ def value(text):
         ("2e-1", 0.2),
         ("e^{x}(1 + x)", math.exp(X) * (1 + X)),
         ("max(x, 7, y) + min(y, 1, x, 5)", 7 + X),
+        ("tanh²(x) + sin^2(y) + 2‖x - y‖²", math.tanh(X) ** 2 + math.sin(Y) ** 2 + 2 * 1.7**2),
         ("exp[x]", math.exp(X)),
         ("σ'(x)", math.exp(-X) / (1 + math.exp(-X)) ** 2),
         ("[x > 0] + 2*(x < 0) + 4*[y >= 2] + 8*[x ≤ y] + 16*[0 > x] + 32*[0 < x]", 45),

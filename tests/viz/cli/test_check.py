@@ -119,7 +119,6 @@ def test_json_has_a_finding_for_each_claim_in_a_file_from_windows(findings):
         (["sigmoid(z)", "z=-30"], "z = 0", 1),
         (["sum(exp(w))", "w=[25, 1]"], "w = exp(w)*[1, -1]", 1),
         (["sum(exp(w))", "w=[25, 1]", "--tolerance", "1e-8"], "w = exp(w)*[1, -1]", 0),
-        (["x=[3e5, 4e5]; w=[1, 2]; L = sum((x*w)^2) + sum(w^2)/2"], "w = 2*x^2*w", 1),
         (["L = 0.1*w + 0.2*w - 0.3*w", "w=2"], "w = 0", 0),
         (["L = w/3 + w/3 + w/3 - w", "w=2"], "w = 0", 0),
         (["sum((x + b - mean(x + b))*x)", "x=[1, 2, 4]", "b=0.3"], "b = 0", 0),
@@ -137,6 +136,7 @@ def test_neither_rounding_nor_a_float_s_range_decides_a_verdict(words, claim, st
     ("program", "claim", "status", "words"),
     [
         (NEURON, "w = 0.106", 1, "stepgrad mark"),
+        ("x=[3e5, 4e5]; w=[1, 2]; sum((x*w)^2) + sum(w^2)/2", "w = 2*x^2*w", 1, "L2 penalty"),
         (NEURON, "w = 0.5", 1, "It is a constant"),
         ("x = [1, 2, 3]; sum(max(x, 0))", "x = ones(3)", 0, "fails beyond a kink"),
         ("x = [0, 2]; sum(abs(x))", "x = sign(x)", 1, "has a kink"),

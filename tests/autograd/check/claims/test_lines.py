@@ -69,6 +69,7 @@ def test_right_lines_pass_as_people_write_them(program, derivation, count):
         (NEURON, "dL/da = a - y; dL/dz = 2*(a - y)*σ'(z)", "wr"),
         (NEURON, "dL/da = a - y; dL/da = 2(a - y); dL/dz = dL/da*σ'(z)", "wrr"),
         (NEURON, "δ = 2(a - y)*a; dL/dw = δ*x; dL/db = δ", "wcc"),
+        (NEURON, "dL/da = a - y; δ = (a - y)*a*(1 - a); dL/dw = δ*x", "wcc"),
         (NEURON, "L = (a - y)^2/2; dL/da = a - y", "wc"),
         (NEURON, "C = (a - y)^2/2; dC/da = a - y", "wc"),
         (NEURON, "dL/da = 2(a - y) = 0.538", "w"),
