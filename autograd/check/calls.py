@@ -87,10 +87,15 @@ def _in_order(function: Function, arguments: Mapping[str, Any]) -> Any:
 
 def raised(error: Exception, shapes: Mapping[str, object]) -> Cause:
     """The user's error, the line that raised it, and what that code was given."""
+    line, text = users_line(error)
+    return causes.raised(type(error).__name__, first_line(error), line, text, shapes)
+
+
+def users_line(error: Exception) -> tuple[int | None, str]:
+    """The number and text of the last line of the user's own on the way to this error."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not is_library(frame.filename)]
-    line, text = (theirs[-1].lineno, theirs[-1].line or "") if theirs else (None, "")
-    return causes.raised(type(error).__name__, first_line(error), line, text, shapes)
+    return (theirs[-1].lineno, theirs[-1].line or "") if theirs else (None, "")
 
 
 def first_line(error: Exception) -> str:

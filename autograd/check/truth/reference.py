@@ -13,7 +13,7 @@ import numpy as np
 
 from autograd.check import causes
 from autograd.check.agreement import TOLERANCE, Array
-from autograd.check.calls import Point, first_line
+from autograd.check.calls import Point, first_line, users_line
 from autograd.check.report import Cause
 from autograd.check.truth.directions import (
     Bearing,
@@ -125,8 +125,7 @@ class Oracle:
             if not gap <= 1e-9 * abs(value) and not gap <= 100 * rounding_bound(root):
                 raise ValueError("it gives another result on Values than on floats")
         except Exception as error:
-            what = visible(textwrap.shorten(first_line(error), 60, placeholder=" …"))
-            refusal = too_large if isinstance(error, TooLarge) else f"f cannot take Values ({what})"
+            refusal = too_large if isinstance(error, TooLarge) else _takes_no_values(error)
             if not self.has_followed:  # at the given point, so the others will be no better
                 self.refusal = refusal
             return refusal
@@ -194,6 +193,12 @@ class Oracle:
             )
             if doubt:
                 found.doubts[name] = doubt
+
+
+def _takes_no_values(error: Exception) -> str:
+    line, _ = users_line(error)
+    what = f"at line {line}" if line else textwrap.shorten(first_line(error), 60, placeholder=" …")
+    return f"f cannot take Values ({visible(what)})"
 
 
 def _usable(claim: Array, shape: tuple[int, ...]) -> Array:
