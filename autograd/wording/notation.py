@@ -159,8 +159,8 @@ class Notation:
             ) <= self.as_products_up_to and not _is_listed(call):
                 return Formula(self.write(as_products(call)), SUM)
             case MatrixOp.PICK, (x,):
-                sides = list(map(self._positions, call.index, x.shape))
-                return self._indexed(x, sides[:1] if x.shape[1] == call.shape[1] == 1 else sides)
+                both = list(map(self._positions, call.index, x.shape))
+                return self._indexed(x, both[:1] if x.shape[1] == call.shape[1] == 1 else both)
             case MatrixOp.JOIN, _:
                 return self._joined(call)
             case MatrixOp.RESHAPE, (x,):

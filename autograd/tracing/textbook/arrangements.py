@@ -16,7 +16,7 @@ from autograd.arrays.origin import Origin
 from autograd.value import Value
 
 MOST_SOURCES = 100
-LARGEST_SOURCE = 1_000_000  # its entries times the rows or columns that are picked from it
+LARGEST_SELECTION = 1_000_000  # entries of the matrices of 0 and 1 in the rule of a pick
 
 _CONSTANT = -1
 
@@ -65,12 +65,11 @@ def _picked(positions: NDArray[Any], x: Term) -> Term | None:
     rows, columns = np.divmod(positions, x.shape[1])
     if found := _in_place(positions, x, np.ones(positions.shape, bool)):
         return found if found.shape == positions.shape else found * ones(positions.shape)
-    if whole.size * sum(positions.shape) > LARGEST_SOURCE:
-        return None
-    if (rows == rows[:, :1]).all() and (columns == columns[:1]).all():
-        return pick(x, rows[:, 0].tolist(), columns[0].tolist())
-    if (rows == rows[:1]).all() and (columns == columns[:, :1]).all():
-        return pick(x, rows[0].tolist(), columns[:, 0].tolist()).T
+    for down, across in (rows, columns), (rows.T, columns.T):
+        is_grid = (down == down[:, :1]).all() and (across == across[:1]).all()
+        if is_grid and np.dot(down.shape, x.shape) <= LARGEST_SELECTION:
+            found = pick(x, down[:, 0].tolist(), across[0].tolist())
+            return found if down is rows else found.T
     for source, order in (x, whole), (x.T, whole.T):
         if np.array_equal(positions.ravel(), order.ravel()):
             return Call(MatrixOp.RESHAPE, (source,), positions.shape)
