@@ -34,7 +34,7 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         page.fill("#rate", "0.5")
         for _ in range(20):
             page.dispatch_event("#descend", "click")
-        page.locator("#step h2").scroll_into_view_if_needed()
+        page.eval_on_selector("aside", "(panel) => panel.scrollTo(0, 0)")
         page.locator("#rate").blur()
         page.screenshot(path="page.png", animations="disabled")
 

@@ -66,7 +66,10 @@ def stepper(
     """
     trace = as_trace(root)
     if (edges := sum(len(step.edges) for step in trace.steps)) > MOST_EDGES:
-        raise ValueError(f"this graph has {edges:,} edges, and a page holds at most {MOST_EDGES:,}")
+        raise ValueError(
+            f"this graph has {edges:,} edges, and a page holds at most {MOST_EDGES:,}: "
+            "take fewer samples or a smaller network, or step through it on a terminal"
+        )
     tape = tape_of(trace.root)
     descent = live.descent(trace, tape, learn, lr)
     book, pictures = textbook_of(trace), Pictures(trace, tape.index)

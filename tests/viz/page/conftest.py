@@ -52,17 +52,37 @@ def saved(tmp_path):
     return save
 
 
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """Opening a tab costs more than most tests do."""
+    return browser.new_page()
+
+
 @pytest.fixture
-def tab(browser, tmp_path):
+def tab(request, browser, shared_tab, tmp_path):
     """A tab of Chromium. Any error in its console, or any request, fails the test."""
-    page, trouble = browser.new_page(), []
-    page.set_default_timeout(20_000)
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda r: r.url.startswith(tmp_path.as_uri()) or trouble.append(r.url))
+    page = browser.new_page() if "clock" in request.fixturenames else shared_tab
+    page.set_viewport_size({"width": 1280, "height": 720})
+    trouble = []
+    listeners = {
+        "console": lambda message: message.type == "error" and trouble.append(message.text),
+        "pageerror": lambda error: trouble.append(error),
+        "request": lambda r: r.url.startswith(tmp_path.as_uri()) or trouble.append(r.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     yield page
-    page.close()
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert trouble == []
+
+
+@pytest.fixture
+def clock(tab):
+    """Time stands still until the test moves it. That cannot be undone, so the tab is its own."""
+    tab.clock.install()
+    tab.clock.pause_at(2**41)
+    return tab.clock
 
 
 @pytest.fixture

@@ -79,15 +79,13 @@ def test_a_link_with_bad_numbers_says_so(visit, formula):
     expect(page.locator("#totals")).to_contain_text("∂y/∂x = 0.25")
 
 
-def test_run_descends_until_it_is_paused_and_draws_the_curve(visit, formula):
+def test_run_descends_until_it_is_paused_and_draws_the_curve(visit, clock, formula):
     page = visit(formula("L = w^2", "w=1"), learn="w")
-    page.clock.install()
-    page.clock.pause_at(2**41)
     page.get_by_label("rate").fill("0.25")
     page.click("#run")
-    page.clock.run_for(130)
+    clock.run_for(130)
     page.click("#run")
-    page.clock.run_for(1000)
+    clock.run_for(1000)
     expect(page.locator("#loss")).to_have_text("round 3: L = 0.015625")
     expect(field(page, "w")).to_have_value("0.125")
     assert page.get_attribute("#curve polyline", "points").endswith("100,98.4375")
@@ -109,6 +107,37 @@ def test_a_graph_that_cannot_be_live_says_why_and_still_steps(visit):
     expect(field(page, "x")).to_be_disabled()
     expect(page.locator("#descend")).to_be_disabled()
     expect(page.locator("#totals")).to_contain_text("∂out/∂x = 12")
+
+
+def test_a_hand_written_backward_is_named_and_still_steps(visit):
+    x = Value(2, label="x")
+    cube = Value(8, (x,), "cube")
+
+    def backward():
+        x.grad += 3 * x.data**2 * cube.grad
+
+    cube._backward = backward
+    page = visit(cube * x, "#step=2")
+    expect(page.locator("#frozen")).to_contain_text('"cube" has a hand-written _backward')
+    expect(page.locator("#totals")).to_contain_text("∂out/∂x = 32")
+
+
+def test_any_label_stays_text_in_a_field_and_in_a_link(visit, odd_labels):
+    labels, root = odd_labels
+    page = visit(root * Value(1, label="a&quiz=#%+"), "#step=99")
+    boxes = page.locator("#fields input").all()
+    assert set(labels) <= set(page.locator("#fields span").all_text_contents())
+    for box in boxes:
+        box.fill("7")
+    page.reload()
+    assert [box.input_value() for box in boxes] == ["7"] * len(boxes)
+    expect(page.locator("#quiz")).not_to_be_checked()
+
+
+def test_a_graph_too_large_for_a_page_is_refused_with_advice(neuron, monkeypatch):
+    monkeypatch.setattr("viz.page.build.MOST_EDGES", 6)
+    with pytest.raises(ValueError, match=r"has 7 edges.*on a terminal"):
+        viz.stepper(neuron)
 
 
 def test_a_branch_freezes_only_the_inputs_behind_it(visit):

@@ -36,11 +36,10 @@ def test_keys_buttons_the_slider_and_links_all_move(visit, neuron):
     at(visit(neuron, "#step=2"), "Backward: step 2 of 5")
 
 
-def test_play_runs_to_the_end_and_stops(visit, neuron):
+def test_play_runs_to_the_end_and_stops(visit, clock, neuron):
     page = visit(neuron)
-    page.clock.install()
     page.click("#play")
-    page.clock.run_for(60_000)
+    clock.run_for(60_000)
     at(page, "Backward: step 5 of 5")
     expect(page.locator("#play")).to_have_text("Play")
 

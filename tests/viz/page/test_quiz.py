@@ -68,19 +68,18 @@ def test_where_paths_meet_the_earlier_total_is_given(visit, formula):
     assert "total 1 + 6 = 7" in answer(page, "7")
 
 
-def test_typed_text_stays_and_play_waits(visit, neuron):
+def test_typed_text_stays_and_play_waits(visit, clock, neuron):
     page = visit(neuron, "#step=4&quiz")
-    page.clock.install()
     page.locator("#step input").last.fill("0.5")
     page.locator("#step input").first.focus()
     answer(page, "-0.1058")
     page.click(".node:has-text('sigmoid')")
     page.click("#play")
-    page.clock.run_for(5000)
+    clock.run_for(5000)
     expect(page.locator("#step input")).to_have_value("0.5")
     page.locator("#step input").focus()
     answer(page, "-0.1058")
-    page.clock.run_for(5000)
+    clock.run_for(5000)
     expect(page.locator("#step h2")).to_have_text("Backward: step 5 of 5")
 
 
