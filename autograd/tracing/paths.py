@@ -196,4 +196,5 @@ def _cause_of_zero(trace: Trace, leads: Leads, largest: Path, best: float) -> st
             else:
                 note = obstacle(record, edge) or StepNote(Remark.ZERO)
                 causes.append(f"at {record.name}, {note.cause}")
+    causes = list(dict.fromkeys(causes))  # x*x has two edges to x
     return "; ".join(causes[:4]) + (f"; and {len(causes) - 4} more" if len(causes) > 4 else "")

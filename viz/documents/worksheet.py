@@ -74,7 +74,7 @@ class Worksheet:
         ]
 
     def _numbers(self, asked: Asked, notation: Notation) -> str:
-        cells = notation.cells(self.key.truth(asked))
+        cells = notation.cells(_by_hand(self.key.truth(asked)))
         return cells[0][0] if asked.shape == SCALAR else notation.matrix(cells)
 
     def _questions(self) -> Iterator[tuple[str, list[tuple[Term, Asked]]]]:
@@ -101,7 +101,7 @@ class Worksheet:
         notation = _EXACT_UNICODE
         program = [f'<div class="equation">{html.escape(x)}</div>' for x in self._program(notation)]
         inputs = [
-            _html_equation(a.quantity.symbol, notation.cells(self.key.truth(a)))
+            _html_equation(a.quantity.symbol, notation.cells(_by_hand(self.key.truth(a))))
             for a in self._given()
         ]
         svg = draw(self.key.trace, view, blank=True)._repr_svg_()
@@ -115,6 +115,12 @@ class Worksheet:
             body.append(_html_section(title, empty))
         template = (resources.files("viz.documents") / "worksheet.html").read_text("utf-8")
         return Template(template).substitute(title=TITLE, task=self._task, body="\n".join(body))
+
+
+@np.vectorize
+def _by_hand(x: float) -> float:
+    """A number that was typed stays whole. One that never ends, like a seeded weight, is cut."""
+    return x if float(f"{x:.12g}") == x else float(f"{x:.6g}")
 
 
 def _html_section(title: str, parts: list[str], kind: str = "") -> str:

@@ -8,7 +8,9 @@ from autograd.formula.tokens import MOST_CHARACTERS, plain
 MOST_ANSWERS = 10_000
 
 _SIGN = re.compile(r":=|[=≈≃≅:]")
-_HEADING = re.compile(r"(?i)(name|student|class|date|id)\s*:|(for|back)ward( pass)?:?$|[-=_*]{3,}$")
+_HEADING = re.compile(
+    r"(?i)(name|student|class|date|id)\s*:|(for|back)ward( pass)?:?$|[-=_*`]{3,}$"
+)
 _BULLET = re.compile(r"\s*(?:[-*•]|\(?\w{1,3}[.)])\s+(?=[^\d\s=])")
 _SEED = re.compile(r"(?im)^[ \t#]*seed[ \t:=]*([0-9]{1,30})[ \t]*$")
 _INPUTS = re.compile(r"^# Inputs *\n((?:#   .*\n)+)", re.MULTILINE)

@@ -20,6 +20,7 @@ _SPELLINGS = [
     (r"(?<=\d),(?=\d)", "."),
     (r"^\s*[~∼]|[.,;…\s]+$", ""),
 ]
+_USUAL = re.compile(r" *-?([0-9]{1,20})\.([0-9]{1,20})")
 _BARE = re.compile(
     r"[-+(]*([\d.]+)(?:[eE][-+]?\d+|\*10(?:\^|\*\*)[({]?[-+]?\d+|\*10[⁻⁺⁰¹²³⁴-⁹]+)?[)}]*"
 )
@@ -58,6 +59,8 @@ def half_a_unit(x: Any, digits: Any) -> Array:
 
 def read_number(typed: str) -> tuple[float, int]:
     """Its value, and the fewest significant digits that it may be meant to have: 2 for 120."""
+    if usual := _USUAL.fullmatch(typed):  # a class has thousands, and the parser is slow
+        return float(typed), len((usual[1] + usual[2]).lstrip("0"))
     text = plain("".join(map(_spelled_out, typed[: LONGEST_NUMBER + 1])))
     for pattern, plainly in _SPELLINGS:
         text = re.sub(pattern, plainly, text)
@@ -96,6 +99,8 @@ def read_matrix(typed: str, shape: tuple[int, int]) -> Written:
             readings.append(_written([[read_number(cell) for cell in row] for row in cells]))
         except ValueError:
             continue
+        if readings[-1].numbers.size == math.prod(shape):
+            break
     if not readings:
         raise ValueError("this is not a matrix of numbers, such as [[1, 2], [3, 4]]")
     found = next((r for r in readings if r.numbers.size == math.prod(shape)), readings[0])

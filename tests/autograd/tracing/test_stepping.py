@@ -158,3 +158,8 @@ def test_notation_goes_by_the_op_and_not_by_its_name():
 def test_underflow_is_marked():
     assert "underflow" in str(traced("z = -400; y = -log(1/(1 + exp(-z)))"))
     assert "underflow" not in str(traced("z = -40; y = -log(1/(1 + exp(-z))) * 0"))
+
+
+def test_why_names_each_cause_of_a_zero_once():
+    from_a_square = why(traced("h = 0; L = h*h"), "h")
+    assert from_a_square.cause == "at L, the local derivative is 0"

@@ -114,3 +114,8 @@ def test_the_unnamed_nodes_of_the_diagram_can_be_answered(stepgrad):
     (script,) = marks(stepgrad, NEURON, "--answers", "a.txt")  # v1 = w*x, v2 = a - 1
     marked = [answer["mark"] for answer in script["answers"]]
     assert marked == ["wrong", "carried", "carried", "right", "wrong"]
+
+
+def test_a_sheet_cuts_only_the_inputs_that_never_end(stepgrad):
+    sheet = stepgrad("step", "a = 1/3; b = 1.00000001; L = a*b", "--blank").stdout
+    assert "a = 0.333333\n" in sheet and "b = 1.00000001\n" in sheet

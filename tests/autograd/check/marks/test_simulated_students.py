@@ -3,6 +3,8 @@
 import math
 import random
 
+import numpy as np
+
 from autograd import from_text, trace
 from autograd.check.marks.key import Key
 from autograd.check.marks.marking import mark_answers
@@ -118,3 +120,49 @@ def test_one_slip_costs_one_point_and_rounding_costs_none():
     outcomes = [found for found in map(outcome, range(500)) if found is not None]
     assert len(outcomes) > 400
     assert sum(outcomes) >= 0.99 * len(outcomes)
+
+
+ACTIVATIONS = {  # each with its slope, from the result
+    "sigmoid": (np.vectorize(sigmoid), lambda a: a * (1 - a)),
+    "tanh": (np.tanh, lambda a: 1 - a * a),
+    "relu": (lambda z: np.maximum(z, 0), lambda a: a > 0),
+}
+
+
+def two_layers(given, activation, digits, slip_at=None, factor=1):
+    """A student's answers for a softmax classifier, with δ = p - y."""
+
+    def written(subject, x):
+        rounded = np.vectorize(lambda entry: float(f"{entry:.{digits}g}"))
+        answers[subject] = rounded(x * factor if subject == slip_at else x)
+        return answers[subject]
+
+    answers, (f, slope), (X, Y, W, b, V) = {}, ACTIVATIONS[activation], given.values()
+    H = written("H", f(written("Z", W @ X + b)))
+    powers = np.exp(written("S", V @ H))
+    delta = written("dL/dS", written("P", powers / powers.sum(axis=0)) - Y)
+    written("dL/dV", delta @ H.T)
+    delta = written("dL/dZ", written("dL/dH", V.T @ delta) * slope(H))
+    written("dL/dW", delta @ X.T)
+    written("dL/db", delta.sum(axis=1, keepdims=True))
+    return answers
+
+
+def matrix_outcome(seed):
+    rng = np.random.default_rng(seed)
+    X, W, b, V = (rng.integers(-9, 10, shape) / 10 for shape in [(2, 2), (3, 2), (3, 1), (2, 3)])
+    given = {"X": X, "Y": np.eye(2), "W": W, "b": b, "V": V}
+    activation, digits = rng.choice(list(ACTIVATIONS)), rng.choice([3, 4])
+    answers, slips = two_layers(given, activation, digits), []
+    if seed % 2:
+        slips = [rng.choice([name for name, x in answers.items() if x.any()])]
+        answers = two_layers(given, activation, digits, *slips, rng.choice(SLIPS))
+    program = f"Z = W @ X + b; H = {activation}(Z); S = V @ H; P = softmax(S); L = -sum(Y*log(P))"
+    recorded = trace(from_text(program, **given))
+    sheet = "\n".join(f"{name} = {answers[name].tolist()}" for name in rng.permutation([*answers]))
+    marks = mark_answers(Key(recorded, quantities_of(recorded)), sheet)
+    return [marked.subject for marked in marks if marked.mark == "wrong"] == slips
+
+
+def test_in_matrices_and_in_any_order_the_slip_alone_is_wrong():
+    assert sum(map(matrix_outcome, range(200))) >= 198
