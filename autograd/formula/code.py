@@ -12,7 +12,7 @@ import numpy as np
 
 from autograd.algebra.terms import SCALAR, Shape
 from autograd.arrays import as_array
-from autograd.formula.operations import PRODUCT, SIDE_BY_SIDE, Operation, Quantity, is_matrix
+from autograd.formula.operations import PRODUCT, SIDE_BY_SIDE, Operand, Operation, is_matrix
 from autograd.formula.shapes import Misfit, fit_as_product
 from autograd.formula.tokens import FormulaError, Token
 from autograd.value import Value
@@ -50,8 +50,21 @@ def names_in(code: Code) -> Iterator[tuple[str, Token]]:
     return ((action, token) for action, token, _ in code if isinstance(action, str))
 
 
+def operands_of(code: Code) -> tuple[list[int], list[list[int]]]:
+    """For each instruction: where the part that it ends starts, and where its operands end."""
+    starts: list[int] = []
+    operands: list[list[int]] = []
+    stack: list[int] = []
+    for at, (action, _, _) in enumerate(code):
+        first = len(stack) - (action.arity if isinstance(action, Operation) else 0)
+        operands.append(stack[first:])
+        starts.append(starts[stack[first]] if stack[first:] else at)
+        stack[first:] = [at]
+    return starts, operands
+
+
 @dataclass
-class Meter:
+class Tally:
     """Finds shapes, and counts the work of computing them, before any memory is taken."""
 
     work: int = 0
@@ -77,9 +90,9 @@ class Meter:
         return stack.pop()
 
 
-def evaluate(code: Code, scope: Mapping[str, Quantity]) -> Quantity:
+def evaluate(code: Code, scope: Mapping[str, Operand]) -> Operand:
     """The value of code whose shapes are known to fit."""
-    stack: list[Quantity] = []
+    stack: list[Operand] = []
     with np.errstate(all="ignore"):  # an inf is a result, as it is among numbers
         for action, token, _ in code:
             if not isinstance(action, Operation):
@@ -96,7 +109,7 @@ def evaluate(code: Code, scope: Mapping[str, Quantity]) -> Quantity:
     return stack.pop()
 
 
-def as_quantity(x: Any) -> Quantity:
+def as_quantity(x: Any) -> Operand:
     """A 1×1 matrix is a number."""
     if type(x) is float:
         return x

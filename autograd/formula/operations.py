@@ -20,7 +20,7 @@ from autograd.formula import shapes
 from autograd.op import Op
 from autograd.value import Value
 
-Quantity = Any
+Operand = Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Operation:
     name: str
     arity: int
     shape: Callable[..., Shape]  # from the operands' shapes, or else it raises a Misfit
-    compute: Callable[..., Quantity]
+    compute: Callable[..., Operand]
     op: Op | None = None  # what it applies to each entry, if that is all that it does
     axis: int | None = None
     layout: tuple[int, ...] = ()  # of a list or a new matrix, as typed: (3,) is a flat list
@@ -60,7 +60,7 @@ def slope(op: Op) -> Operation:
 def comparison(sign: str, left_is_zero: bool, right_is_zero: bool) -> Operation:
     """An indicator. [z > 0] is a ReLU's slope, and [a > b] is a's share of max(a, b)."""
 
-    def compute(a: Quantity, b: Quantity) -> Quantity:
+    def compute(a: Operand, b: Operand) -> Operand:
         larger, smaller = (a, b) if ">" in sign else (b, a)
         if not (left_is_zero or right_is_zero):
             return ops.step(larger - smaller) if "=" in sign else ops.wins(larger, smaller)
@@ -70,15 +70,15 @@ def comparison(sign: str, left_is_zero: bool, right_is_zero: bool) -> Operation:
     return Operation(sign, 2, partial(shapes.entrywise, sign), compute)
 
 
-def is_matrix(x: Quantity) -> bool:
+def is_matrix(x: Operand) -> bool:
     return isinstance(x, np.ndarray)
 
 
-def _multiplied(a: Quantity, b: Quantity) -> Quantity:
+def _multiplied(a: Operand, b: Operand) -> Operand:
     return a @ b if is_matrix(a) and is_matrix(b) else ops.mul(a, b)
 
 
-def _whichever_fits(a: Quantity, b: Quantity) -> Quantity:
+def _whichever_fits(a: Operand, b: Operand) -> Operand:
     fits = shapes.fit_as_product(shapes.shape_of(a), shapes.shape_of(b))
     return _multiplied(a, b) if fits else ops.mul(a, b)
 
@@ -91,7 +91,7 @@ def _raised_t(a: Shape) -> Shape:
     return shapes.transposed(a)
 
 
-def _diag(x: Quantity) -> Quantity:
+def _diag(x: Operand) -> Operand:
     if not is_matrix(x):
         return x
     return np.diag(x.reshape(-1)) if 1 in x.shape else np.diag(x).reshape(-1, 1)
@@ -109,7 +109,7 @@ TRACE = Operation("tr", 1, shapes.trace, lambda x: np.trace(x) if is_matrix(x) e
 DIAG = Operation("diag", 1, shapes.diagonal, _diag, arranges=True)
 
 # What each does to a matrix, and to a number.
-ALONG_AN_AXIS: dict[str, tuple[Callable[..., Quantity], Callable[[Quantity], Quantity]]] = {
+ALONG_AN_AXIS: dict[str, tuple[Callable[..., Operand], Callable[[Operand], Operand]]] = {
     "sum": (np.sum, ops.linear),
     "mean": (np.mean, ops.linear),
     "norm": (np.linalg.norm, ops.absolute),
@@ -126,7 +126,7 @@ def along(name: str, axis: int | None) -> Operation:
     keeps_shape = name == "softmax"
     options = {} if keeps_shape or axis is None else {"keepdims": True}
 
-    def compute(x: Quantity) -> Quantity:
+    def compute(x: Operand) -> Operand:
         return of_matrix(x, axis=axis, **options) if is_matrix(x) else of_number(x)
 
     shape = (lambda a: a) if keeps_shape else partial(shapes.reduced, axis)
@@ -134,7 +134,7 @@ def along(name: str, axis: int | None) -> Operation:
 
 
 def entry(index: tuple[int, ...]) -> Operation:
-    def compute(x: Quantity) -> Quantity:
+    def compute(x: Operand) -> Operand:
         if not is_matrix(x):
             return x
         row, column = index if len(index) == 2 else (1, *index) if len(x) == 1 else (*index, 1)
@@ -147,7 +147,7 @@ def listed(layout: tuple[int, ...]) -> Operation:
     """A matrix from its entries, row by row."""
     shape = as_matrix(layout)
 
-    def compute(*entries: Quantity) -> Quantity:
+    def compute(*entries: Operand) -> Operand:
         if len(entries) == 1:
             return entries[0]
         rows = np.array(entries).reshape(shape)
@@ -160,7 +160,7 @@ def listed(layout: tuple[int, ...]) -> Operation:
 def new_matrix(name: str, layout: tuple[int, ...], key: str) -> Operation:
     """ones, zeros, eye or random. The key tells one draw of random numbers from another."""
     shape = as_matrix(layout)
-    makers: dict[str, Callable[[], Quantity]] = {
+    makers: dict[str, Callable[[], Operand]] = {
         "ones": lambda: np.ones(shape),
         "zeros": lambda: np.zeros(shape),
         "eye": lambda: np.eye(*shape),
@@ -175,7 +175,7 @@ def as_matrix(layout: tuple[int, ...]) -> Shape:
     return rows, columns
 
 
-def _random(key: str, count: int) -> Quantity:
+def _random(key: str, count: int) -> Operand:
     """Numbers from ±0.1 to ±0.9. Printed worksheets rely on them, so this must never change.
 
     They are read from a standard hash, because no library promises to keep its random streams.

@@ -11,13 +11,13 @@ from autograd import ops
 from autograd.algebra.terms import Shape
 from autograd.arrays import Array, array, name_array
 from autograd.formula.code import Code, Statement, evaluate, names_in
-from autograd.formula.operations import Operation, Quantity, is_matrix
+from autograd.formula.operations import Operand, Operation, is_matrix
 from autograd.formula.reader import Input, Reader, given_input, parse_setting
 from autograd.formula.shapes import shape_of
 from autograd.formula.vocabulary import Definition
 from autograd.value import Constant, Value
 
-Scope = dict[str, Quantity]
+Scope = dict[str, Operand]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Program:
     def has_matrices(self) -> bool:
         return any(shape != (1, 1) for shape in self.shapes.values())
 
-    def run(self, inputs: Scope, nudges: Scope | None = None) -> tuple[Quantity, Scope]:
+    def run(self, inputs: Scope, nudges: Scope | None = None) -> tuple[Operand, Scope]:
         """The output, and every name's last value. Floats give floats, and Values a graph.
 
         A nudge is added to a computed name, so the output's derivative with respect to the
@@ -128,13 +128,13 @@ def _read(text: str, given: Mapping[str, Input], seed: int, needs_values: bool) 
     )
 
 
-def _as_values(x: Quantity) -> Quantity:
+def _as_values(x: Operand) -> Operand:
     if isinstance(x, (Value, Array)):
         return x
     return array(x) if is_matrix(x) else Value(x)
 
 
-def _name(x: Quantity, name: str) -> Quantity:
+def _name(x: Operand, name: str) -> Operand:
     if isinstance(x, Array):
         name_array(x.origin, name)
     elif isinstance(x, Value):

@@ -13,15 +13,15 @@ from autograd.formula.code import (
     MOST_WORK,
     Code,
     Instruction,
-    Meter,
     Statement,
+    Tally,
     as_quantity,
     evaluate,
     names_in,
 )
 from autograd.formula.cursor import CANNOT_RUN_ON
 from autograd.formula.functions import function_named
-from autograd.formula.operations import Operation, Quantity, as_matrix
+from autograd.formula.operations import Operand, Operation, as_matrix
 from autograd.formula.parser import Parser
 from autograd.formula.shapes import shape_of, written
 from autograd.formula.tokens import FormulaError, Token, plain_name, statements
@@ -31,7 +31,7 @@ from autograd.wording.text import quoted, suggestion
 
 
 class Input(NamedTuple):
-    quantity: Quantity
+    quantity: Operand
     layout: tuple[int, ...]  # its shape as it was typed: a flat list has one axis
 
 
@@ -45,7 +45,7 @@ class Reader:
         assigned = {tokens[0].text for tokens in self.lines if _head_length(tokens)}
         values = {name: x.quantity for name, x in given.items()}
         self.vocabulary = Vocabulary(assigned | set(given), seed, values)
-        self._meter = Meter(sum(math.prod(s) for s in self.shapes.values() if s != SCALAR))
+        self._tally = Tally(sum(math.prod(s) for s in self.shapes.values() if s != SCALAR))
         self._used: set[str] = set()
         self._unread: set[str | None] = set()  # names whose latest value nothing has used
         self._valueless: list[Token] = []
@@ -92,7 +92,7 @@ class Reader:
                 self._without_value(used, token)
             self._used.add(used)
             self._unread.discard(used)
-        line = Statement(name, code, start, self._meter.shape(code, self.shapes))
+        line = Statement(name, code, start, self._tally.shape(code, self.shapes))
         if name is None:
             self._check_bare(tokens, above)
             self.body.append(line)
@@ -160,7 +160,7 @@ def parse_setting(text: str, seed: int = 0) -> tuple[str, Input]:
             code = _formula(lines[0], Vocabulary(set(), seed))
             for name, token in names_in(code):
                 raise token.error(no_value(name, ()))
-            Meter().shape(code, {})
+            Tally().shape(code, {})
             return lines[0][0].text, _constant(code)
     except FormulaError as error:
         raise FormulaError(f"in the setting {quoted(text)}, {error}") from None

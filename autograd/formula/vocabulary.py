@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from autograd import ops
 from autograd.formula import functions, operations
-from autograd.formula.code import MOST_WORK, Code, Instruction, Meter, evaluate, names_in
+from autograd.formula.code import MOST_WORK, Code, Instruction, Tally, evaluate, names_in
 from autograd.formula.functions import function_named
-from autograd.formula.operations import Operation, Quantity
+from autograd.formula.operations import Operand, Operation
 from autograd.formula.shapes import shape_of
 from autograd.formula.tokens import Token
 from autograd.wording.text import counted, quoted
@@ -28,7 +28,7 @@ class Definition(NamedTuple):
 class Vocabulary:
     names: set[str]  # all that the text assigns or is given; these hide `e`, `pi` and `^T`
     seed: int = 0
-    inputs: dict[str, Quantity] = field(default_factory=dict)  # those that can give a size
+    inputs: dict[str, Operand] = field(default_factory=dict)  # those that can give a size
     definitions: dict[str, Definition | str] = field(default_factory=dict)  # a str is an alias
     assigning: str = ""  # each name has random numbers of its own, whatever else is drawn
     sizes: set[str] = field(default_factory=set)  # the inputs that have given a size
@@ -111,7 +111,7 @@ class Vocabulary:
                 raise token.error(f"a size is a number or an input, and {quoted(name)} is neither")
             self.sizes.add(name)
             shapes[name] = shape_of(self.inputs[name])
-        Meter().shape(code, shapes)
+        Tally().shape(code, shapes)
         size = evaluate(code, self.inputs)
         if not (isinstance(size, float) and size >= 1 and size.is_integer()):
             raise code[0].token.error("a size is a whole number, from 1")

@@ -1,6 +1,8 @@
-"""Checking a derivation that is written in formula text, line by line.
+"""Checking a derivation that is written in formula text, line by line. Start at `lines`.
 
-`reading` makes claims of the text. `working` gives each its value and its truth at a `point`.
-`verdicts` asks the checker, `carried` excuses what follows from an earlier slip, and `repair`
-looks for the small edit that mends a claim. `lines` puts these together.
+1. `text` makes claims of it.
+2. `working` gives each claim its value, and its truth at each `point` that `sampling` chooses.
+3. `review` goes through them: `senses` finds how each is meant, `verdicts` asks the checker, and
+   `carried` excuses what follows from an earlier slip.
+4. `mending` looks for the small edit that makes a wrong claim right.
 """

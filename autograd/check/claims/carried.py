@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from autograd.algebra.terms import SCALAR
-from autograd.check.claims.flow import Flow
-from autograd.check.claims.point import Point, pulled_back
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.lineage import Lineage
+from autograd.check.claims.point import TruePoint, pulled_back
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.text.syntax import DerivativeName
 from autograd.check.claims.working import NO_VALUE, Sheet, Working
-from autograd.formula.code import Meter, names_in
-from autograd.formula.operations import Quantity
+from autograd.formula.code import Tally, names_in
+from autograd.formula.operations import Operand
 from autograd.formula.program import Program, Scope
 from autograd.formula.shapes import shape_of
 
@@ -31,7 +31,7 @@ def follows_from(
         name = other.about
         if not name or working.source(name, claim) is not other:
             return False
-        return not isinstance(name, DerivativeName) or working.points.flow.depends(
+        return not isinstance(name, DerivativeName) or working.points.lineage.depends(
             name.by, about.by
         )
 
@@ -40,7 +40,7 @@ def follows_from(
         program = _as_restated(working.program, premises)
         has_rows = any(_is_turned(as_written[0], premise) for premise in premises)
         for sheet in as_written if premises else []:
-            point = Point(program, Flow(program), sheet.point.inputs)
+            point = TruePoint(program, Lineage(program), sheet.point.inputs)
             believed = _believed(sheet, point, claim, about, premises)
             claimed = sheet.value(claim, claim.formula.code, working.senses[claim])
             claimed = sheet.repeated(claim, claimed, shape_of(believed))
@@ -68,14 +68,14 @@ def _as_restated(program: Program, premises: list[Claim]) -> Program:
         code = restated.get(line.name, line.code)
         if any(name not in shapes for name, _ in names_in(code)):
             code = line.code
-        shapes[line.name or ""] = Meter().shape(code, shapes)
+        shapes[line.name or ""] = Tally().shape(code, shapes)
         body.append(line._replace(code=code))
     return replace(program, body=body) if shapes == program.shapes else program
 
 
 def _believed(
-    sheet: Sheet, point: Point, claim: Claim, about: DerivativeName, premises: list[Claim]
-) -> Quantity:
+    sheet: Sheet, point: TruePoint, claim: Claim, about: DerivativeName, premises: list[Claim]
+) -> Operand:
     """The sweep, with each wrong derivative in the place of the true one."""
     working = sheet.working
     if not working.gradient_of(claim):
@@ -84,7 +84,9 @@ def _believed(
             sheet.result(same[0]) if same else point.derivative(about, working.senses[claim].left)
         )
     derivatives = [(x, x.about) for x in premises if isinstance(x.about, DerivativeName)]
-    derivatives.sort(key=lambda x: (-point.flow.position[x[1].by], bool(working.gradient_of(x[0]))))
+    derivatives.sort(
+        key=lambda x: (-point.lineage.position[x[1].by], bool(working.gradient_of(x[0])))
+    )
     extras: Scope = {}
     for premise, name in derivatives:
         gradient, reading = point.gradients_with(extras), working.senses[premise].left

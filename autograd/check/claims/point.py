@@ -11,11 +11,11 @@ from autograd.algebra.terms import SCALAR, Shape
 from autograd.arrays import array
 from autograd.check.agreement import Array
 from autograd.check.calls import as_floats
-from autograd.check.claims.flow import Flow
-from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.lineage import Lineage
+from autograd.check.claims.text.syntax import DerivativeName
 from autograd.formula import shapes
 from autograd.formula.code import MOST_WORK, as_quantity, evaluate, names_in
-from autograd.formula.operations import PRODUCT, Quantity, is_matrix
+from autograd.formula.operations import PRODUCT, Operand, is_matrix
 from autograd.formula.program import Program, Scope
 from autograd.sweep import chain_rule, forward_order
 from autograd.value import Value
@@ -42,7 +42,7 @@ class NoSuchForm(ValueError):
         self.derivative = derivative
 
 
-def readings(program: Program, flow: Flow, derivative: DerivativeName) -> list[Reading]:
+def readings(program: Program, lineage: Lineage, derivative: DerivativeName) -> list[Reading]:
     """The most usual first."""
     of, by = derivative.of, derivative.by
     if of == program.body[-1].name:
@@ -50,21 +50,21 @@ def readings(program: Program, flow: Flow, derivative: DerivativeName) -> list[R
     found = [Reading()]
     if all(1 in program.shapes[name] and program.shapes[name] != SCALAR for name in (of, by)):
         found += [Reading("jacobian"), Reading("transposed")]
-    sources = flow.sources(of)
-    if by in sources and any(flow.depends(other, by) for other in sources - {by}):
+    sources = lineage.sources(of)
+    if by in sources and any(lineage.depends(other, by) for other in sources - {by}):
         found = [reading._replace(direct=True) for reading in found] + found
     return found
 
 
-class Point:
+class TruePoint:
     """`program` assigns each name once. The inputs may be Values, to show their rounding."""
 
-    def __init__(self, program: Program, flow: Flow, inputs: Scope) -> None:
-        self.program, self.flow, self.inputs = program, flow, inputs
+    def __init__(self, program: Program, lineage: Lineage, inputs: Scope) -> None:
+        self.program, self.lineage, self.inputs = program, lineage, inputs
         self.values = program.run(inputs)[1]
         self._slopes: dict[tuple[str, bool], Slopes] = {}
 
-    def derivative(self, name: DerivativeName, reading: Reading) -> Quantity:
+    def derivative(self, name: DerivativeName, reading: Reading) -> Operand:
         if name.of == self.program.body[-1].name:
             return self._gradients(name.by)
         if (key := (name, reading.direct)) not in self._slopes:
@@ -82,7 +82,7 @@ class Point:
             jacobian[position] = slope
         return jacobian if reading.form == "jacobian" else jacobian.T
 
-    def gradients_with(self, extras: Mapping[str, Quantity]) -> Callable[[str], Quantity]:
+    def gradients_with(self, extras: Mapping[str, Operand]) -> Callable[[str], Operand]:
         """Each name's gradient, if these amounts are added to those of the named on the way."""
         root, scope = self._graph
         for name, extra in extras.items():
@@ -91,7 +91,7 @@ class Point:
         return lambda name: _arranged(adjoints, scope[name])
 
     @cached_property
-    def _gradients(self) -> Callable[[str], Quantity]:
+    def _gradients(self) -> Callable[[str], Operand]:
         return self.gradients_with({})
 
     @cached_property
@@ -103,12 +103,12 @@ class Point:
         of, by = self.program.shapes[name.of], self.program.shapes[name.by]
         if of in (SCALAR, by) or 1 in by:
             return False
-        actions = (step.action for x in self.flow.between(name.of, name.by) for step in x.code)
+        actions = (step.action for x in self.lineage.between(name.of, name.by) for step in x.code)
         return PRODUCT in actions
 
     def _swept(self, name: DerivativeName, direct: bool) -> Iterator[tuple[tuple[int, int], float]]:
         """One sweep for each entry of u, on a graph whose only inputs are those of v."""
-        lines = self.flow.between(name.of, name.by, direct)
+        lines = self.lineage.between(name.of, name.by, direct)
         used = {name.of, *(other for line in lines for other, _ in names_in(line.code))}
         scope = {other: as_quantity(as_floats(self.values[other], other)) for other in used}
         scope[name.by] = _leaves(self.values[name.by])
@@ -120,7 +120,7 @@ class Point:
             yield from (((i, columns[x]), g) for x, g in adjoints.items() if x in columns and g)
 
 
-def pulled_back(local: Quantity, reading: Reading, upstream: Quantity, by: Shape) -> Quantity:
+def pulled_back(local: Operand, reading: Reading, upstream: Operand, by: Shape) -> Operand:
     """What v receives from u, if du/dv is `local` and u's gradient is `upstream`."""
     if reading.form == "entries":
         terms = ops.mul(local, upstream)
@@ -144,15 +144,15 @@ def _by_entries(slopes: Slopes, of: Shape, by: Shape) -> Array | None:
     return found
 
 
-def _leaves(x: Quantity) -> Quantity:
+def _leaves(x: Operand) -> Operand:
     numbers = as_floats(x, "an input")
     return array(numbers) if numbers.size > 1 else Value(numbers.item())
 
 
-def _entries(x: Quantity) -> list[Any]:
+def _entries(x: Operand) -> list[Any]:
     return list(x.flat) if is_matrix(x) else [x]
 
 
-def _arranged(adjoints: Mapping[Value, float], x: Quantity) -> Quantity:
+def _arranged(adjoints: Mapping[Value, float], x: Operand) -> Operand:
     found = [adjoints.get(node, 0.0) for node in _entries(x)]
     return as_quantity(np.reshape(found, shapes.shape_of(x)))

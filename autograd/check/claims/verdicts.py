@@ -19,73 +19,73 @@ from autograd.arrays import as_array, holds_values
 from autograd.check import causes as checker_causes
 from autograd.check import notes as checker_notes
 from autograd.check.claims import causes
-from autograd.check.claims.point import Point, pulled_back
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.point import TruePoint, pulled_back
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.text.syntax import DerivativeName
 from autograd.check.claims.working import Sense, Sheet, Working
 from autograd.check.report import Cause, Finding, Note, Report
 from autograd.check.verdict import check_holding
 from autograd.formula.code import Code, as_quantity, evaluate
-from autograd.formula.operations import Quantity, is_matrix
+from autograd.formula.operations import Operand, is_matrix
 from autograd.formula.program import Scope
 from autograd.formula.shapes import shape_of
 
 _NUDGE = "the nudge"  # no name of a program has a space
 
 
-class _Question(NamedTuple):
+class _Posed(NamedTuple):
     """One claim, as a term of f and the gradient that is claimed for its nudge."""
 
     shape: Shape  # of the nudge
-    term: Callable[[Sheet, Quantity], Quantity] | None  # None if the term is the output itself
-    claimed: Callable[[Sheet], Quantity]
+    term: Callable[[Sheet, Operand], Operand] | None  # None if the term is the output itself
+    claimed: Callable[[Sheet], Operand]
 
 
 def judged(
-    working: Working, claim: Claim, code: Code, sense: Sense, seed: int, at: Point | None = None
+    working: Working, claim: Claim, code: Code, sense: Sense, seed: int, at: TruePoint | None = None
 ) -> Report:
     """The checker's report on this code, as the claim's formula."""
-    question, by = _question(working, claim, code, sense), working.gradient_of(claim)
+    posed, by = _posed(working, claim, code, sense), working.gradient_of(claim)
     inputs = (at or working.points.given).inputs
     key = by or _NUDGE  # under its own name, the checker's causes can speak of it
-    nudge = {} if key in inputs else {key: as_quantity(np.zeros(question.shape))}
+    nudge = {} if key in inputs else {key: as_quantity(np.zeros(posed.shape))}
 
-    def f(given: Scope) -> Quantity:
-        if question.term:
-            return question.term(_sheet(working, given), given[key])
+    def f(given: Scope) -> Operand:
+        if posed.term:
+            return posed.term(_sheet(working, given), given[key])
         own = {name: given[name] for name in inputs}
         return working.program.run(own, {name: given[name] for name in nudge})[0]
 
-    def formula(given: Scope) -> Quantity:
-        return question.claimed(_sheet(working, given))
+    def formula(given: Scope) -> Operand:
+        return posed.claimed(_sheet(working, given))
 
     report = _ask(working, f, formula, key, inputs | nudge, seed)
-    is_entry = bool(by) and question.shape == (1, 1)
+    is_entry = bool(by) and posed.shape == (1, 1)
     return report if is_entry else _about(claim.subject, report)
 
 
 def judged_together(working: Working, claims: Sequence[Claim], seed: int) -> Report:
     """One report on many claims, as pieces of one long nudge: the cost of a single check."""
     program = working.program
-    questions = [_question(working, x, x.formula.code, working.senses[x]) for x in claims]
-    ends = list(accumulate((math.prod(question.shape) for question in questions), initial=0))
+    posed = [_posed(working, x, x.formula.code, working.senses[x]) for x in claims]
+    ends = list(accumulate((math.prod(each.shape) for each in posed), initial=0))
 
-    def f(given: Scope) -> Quantity:
+    def f(given: Scope) -> Operand:
         nudges: Scope = {}
         terms, sheet = [], None
-        for claim, question, start, end in zip(claims, questions, ends, ends[1:]):
-            nudge = as_quantity(given[_NUDGE][start:end].reshape(question.shape))
-            if question.term:
+        for claim, each, start, end in zip(claims, posed, ends, ends[1:]):
+            nudge = as_quantity(given[_NUDGE][start:end].reshape(each.shape))
+            if each.term:
                 sheet = sheet or _sheet(working, given)
-                terms.append(question.term(sheet, nudge))
+                terms.append(each.term(sheet, nudge))
             elif by := working.gradient_of(claim):
                 nudges[by] = ops.add(nudges[by], nudge) if by in nudges else nudge
         own = {n: ops.add(given[n], nudges[n]) if n in nudges else given[n] for n in program.inputs}
         return sum(terms, program.run(own, nudges)[0] if nudges else 0.0)
 
-    def formula(given: Scope) -> Quantity:
+    def formula(given: Scope) -> Operand:
         sheet = _sheet(working, given)
-        found = (question.claimed(sheet) for question in questions)
+        found = (each.claimed(sheet) for each in posed)
         entries = [entry for x in found for entry in (x.flat if is_matrix(x) else [x])]
         return np.array(entries).reshape(-1, 1)
 
@@ -93,46 +93,46 @@ def judged_together(working: Working, claims: Sequence[Claim], seed: int) -> Rep
     return _about("one of the lines", _ask(working, f, formula, _NUDGE, at, seed))
 
 
-def _question(working: Working, claim: Claim, code: Code, sense: Sense) -> _Question:
+def _posed(working: Working, claim: Claim, code: Code, sense: Sense) -> _Posed:
     about, shapes = claim.about, working.program.shapes
     shape = shape_of(working.sheets[0][0].truth(claim, sense))
 
-    def claimed(sheet: Sheet) -> Quantity:
+    def claimed(sheet: Sheet) -> Operand:
         return sheet.repeated(claim, sheet.value(claim, code, sense), shape)
 
-    def left_side(sheet: Sheet, nudge: Quantity) -> Quantity:
+    def left_side(sheet: Sheet, nudge: Operand) -> Operand:
         return _total(nudge, sheet.truth(claim, sense))
 
     if not isinstance(about, DerivativeName):
-        return _Question(shape, left_side, claimed)
+        return _Posed(shape, left_side, claimed)
     if working.gradient_of(claim):
-        return _Question(shape, None, claimed)
+        return _Posed(shape, None, claimed)
 
     of, by = about.of, about.by
-    lines = working.points.flow.between(of, by, sense.left.direct)
+    lines = working.points.lineage.between(of, by, sense.left.direct)
     is_plain = sense.left.form == "entries" and shape == shapes[by]  # no entries are added up
     draws = np.random.default_rng(claim.number).uniform(0.5, 1.5, shapes[of])
     weights = as_quantity(np.ones(shapes[of]) if is_plain else draws)
 
-    def weighted(sheet: Sheet, nudge: Quantity) -> Quantity:
+    def weighted(sheet: Sheet, nudge: Operand) -> Operand:
         values = sheet.point.values
         scope = ChainMap({by: ops.add(values[by], nudge)}, values)
         for line in lines:
             scope[line.name or ""] = evaluate(line.code, scope)
         return _total(weights, scope[of])
 
-    def received(sheet: Sheet) -> Quantity:
+    def received(sheet: Sheet) -> Operand:
         return pulled_back(claimed(sheet), sense.left, weights, shapes[by])
 
-    return _Question(shapes[by], weighted, claimed if is_plain else received)
+    return _Posed(shapes[by], weighted, claimed if is_plain else received)
 
 
 def _ask(
     working: Working,
-    f: Callable[[Scope], Quantity],
-    formula: Callable[[Scope], Quantity],
+    f: Callable[[Scope], Operand],
+    formula: Callable[[Scope], Operand],
     by: str,
-    at: Mapping[str, Quantity],
+    at: Mapping[str, Operand],
     seed: int,
 ) -> Report:
     held = [*working.points.fixed, *(name for name in at if name not in working.program.inputs)]
@@ -147,7 +147,7 @@ def _ask(
 
 
 def _about(subject: str, report: Report) -> Report:
-    """The checker names nudges, and counts entries from 0. Formula text does neither."""
+    """The checker names nudges, and counts entries from 0. Side text does neither."""
 
     def cause(each: Cause) -> Cause:
         if each.kind == "kink":
@@ -181,8 +181,8 @@ def _as_scope(given: Mapping[str, Any]) -> Scope:
 
 def _sheet(working: Working, given: Scope) -> Sheet:
     inputs = {name: given[name] for name in working.program.inputs}
-    return Sheet(working, Point(working.program, working.points.flow, inputs), working.mended)
+    return Sheet(working, working.points.at(inputs), working.mended)
 
 
-def _total(weights: Quantity, x: Quantity) -> Quantity:
+def _total(weights: Operand, x: Operand) -> Operand:
     return np.sum(ops.mul(weights, x)) if is_matrix(x) else ops.mul(weights, x)

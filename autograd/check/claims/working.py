@@ -16,12 +16,12 @@ import numpy as np
 from autograd import ops
 from autograd.algebra.terms import SCALAR, Shape
 from autograd.check.agreement import Pair, slack_for
-from autograd.check.claims.point import NoSuchForm, Point, Reading, readings
-from autograd.check.claims.points import Points
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.syntax import DerivativeName
-from autograd.formula.code import Code, Meter, as_quantity, evaluate, names_in
-from autograd.formula.operations import Quantity
+from autograd.check.claims.point import NoSuchForm, Reading, TruePoint, readings
+from autograd.check.claims.sampling import Points
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.text.syntax import DerivativeName
+from autograd.formula.code import Code, Tally, as_quantity, evaluate, names_in
+from autograd.formula.operations import Operand
 from autograd.formula.program import Program
 from autograd.formula.shapes import repeats_to, shape_of
 from autograd.formula.tokens import FormulaError
@@ -46,19 +46,24 @@ class Working:
         self.program, self.claims, self.points, self.tolerance = program, claims, points, tolerance
         self.senses: dict[Claim, Sense] = defaultdict(Sense)
         self.mended: dict[Claim, Code] = {}  # the helpers that proved to be at fault
-        self.sheets = self.new_sheets()
-        self.meter_reading = 0  # the work that formulas have taken so far
+        self.start_afresh()
+        self.work_done = 0  # the work that formulas have taken so far
         self._givers: dict[str, list[Claim]] = defaultdict(list)
         self._readings: dict[str, list[Reading]] = {}
         for claim in claims:
             for name in claim.gives:
                 self._givers[name].append(claim)
 
+    def start_afresh(self) -> None:
+        """Forget the lines' values, once a helper has changed."""
+        self.sheets, self.as_written = self.new_sheets(), self.new_sheets(as_written=True)
+
     def gradient_of(self, claim: Claim) -> str | None:
         """The w, if the claim is about dL/dw."""
         about = claim.about
-        is_gradient = isinstance(about, DerivativeName) and about.of == self.program.body[-1].name
-        return about.by if is_gradient and isinstance(about, DerivativeName) else None
+        if isinstance(about, DerivativeName) and about.of == self.program.body[-1].name:
+            return about.by
+        return None
 
     def source(self, name: str, user: Claim) -> Claim | None:
         """The latest line above `user` that gives this name."""
@@ -85,7 +90,7 @@ class Working:
         if not isinstance(name, DerivativeName):
             return [Reading()]
         if name not in self._readings:
-            self._readings[name] = readings(self.program, self.points.flow, name)
+            self._readings[name] = readings(self.program, self.points.lineage, name)
         return self._readings[name]
 
     def possible_senses(self, claim: Claim, code: Code) -> Iterator[Sense]:
@@ -104,7 +109,7 @@ class Working:
         edits = {**self.mended, **edits}
         return [[Sheet(self, point, edits, as_written) for point in each] for each in families]
 
-    def paired(self, claimed: Quantity, true: Quantity) -> Pair:
+    def paired(self, claimed: Operand, true: Operand) -> Pair:
         """For a quick look. The checker has the last word on rounding."""
         claimed, true = np.atleast_2d(claimed, true)
         true = np.where(np.isfinite(true), true, np.nan)  # which agrees with nothing
@@ -133,21 +138,21 @@ class Sheet:
     """The lines' values at one point."""
 
     working: Working
-    point: Point
+    point: TruePoint
     edits: Mapping[Claim, Code]
     as_written: bool = False
-    _results: dict[Claim, Quantity] = field(default_factory=dict)
+    _results: dict[Claim, Operand] = field(default_factory=dict)
 
-    def value(self, claim: Claim, code: Code, sense: Sense) -> Quantity:
+    def value(self, claim: Claim, code: Code, sense: Sense) -> Operand:
         """What this code comes to, in the claim's place."""
         scope = {name: self._named(name, claim, sense) for name, _ in names_in(code)}
-        meter = Meter()
-        self.working.meter_reading += len(code)
-        meter.shape(code, {name: shape_of(x) for name, x in scope.items()})
-        self.working.meter_reading += meter.work
+        tally = Tally()
+        self.working.work_done += len(code)
+        tally.shape(code, {name: shape_of(x) for name, x in scope.items()})
+        self.working.work_done += tally.work
         return evaluate(code, scope)
 
-    def truth(self, claim: Claim, sense: Sense) -> Quantity:
+    def truth(self, claim: Claim, sense: Sense) -> Operand:
         about = claim.about
         if isinstance(about, DerivativeName):
             return self.point.derivative(about, sense.left)
@@ -171,7 +176,7 @@ class Sheet:
         is_finite = np.isfinite(pair.claimed).all() and np.isfinite(pair.true).all()
         return pair.agrees if is_finite else None
 
-    def repeated(self, claim: Claim, x: Quantity, shape: Shape) -> Quantity:
+    def repeated(self, claim: Claim, x: Operand, shape: Shape) -> Operand:
         """A number stands for a matrix that is full of it. A slope may be a column or a row too."""
         about, own = claim.about, shape_of(x)
         is_slope = (
@@ -181,7 +186,7 @@ class Sheet:
             return ops.mul(np.ones(shape), x)
         return x
 
-    def result(self, wanted: Claim) -> Quantity:
+    def result(self, wanted: Claim) -> Operand:
         """What a line gives to later ones. This keeps its own stack: a chain can be long."""
         waiting = [wanted]
         while wanted not in self._results:
@@ -202,7 +207,7 @@ class Sheet:
             return self.edits.get(claim, claim.formula.code)
         return None if claim.about else claim.left
 
-    def _found(self, claim: Claim, code: Code | None) -> Quantity:
+    def _found(self, claim: Claim, code: Code | None) -> Operand:
         sense = self.working.senses[claim]
         if code is not None:
             return self.value(claim, code, sense)
@@ -214,7 +219,7 @@ class Sheet:
             return true
         return as_quantity(true[: sense.shape[0], : sense.shape[1]])
 
-    def _named(self, name: str, user: Claim, sense: Sense) -> Quantity:
+    def _named(self, name: str, user: Claim, sense: Sense) -> Operand:
         if source := self.working.source(name, user):
             return self.result(source)
         if isinstance(name, DerivativeName):

@@ -138,5 +138,5 @@ def test_a_longer_derivation_does_not_run_the_program_more_often(factor, rest, m
 
 
 def test_past_the_limit_a_line_is_left_unchecked_and_never_passed(monkeypatch):
-    monkeypatch.setattr("autograd.check.claims.lines.MOST_EXAMINED", 2)
+    monkeypatch.setattr("autograd.check.claims.review.MOST_EXAMINED", 2)
     assert marks("x = 3; L = x", "dx/dx = 2; L = x + 1; L = x + 2; dL/dx = 1") == "ww?r"

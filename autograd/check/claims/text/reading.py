@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from autograd.check.claims.naming import with_line, with_named_output, with_part_named
-from autograd.check.claims.spelling import paper_statements, respelled
-from autograd.check.claims.syntax import ClaimParser, DerivativeName, Formula, Names
+from autograd.check.claims.text.naming import with_line, with_named_output, with_part_named
+from autograd.check.claims.text.spelling import paper_statements, respelled
+from autograd.check.claims.text.syntax import ClaimParser, DerivativeName, Names, Side
 from autograd.formula.code import Code, Instruction, names_in
 from autograd.formula.functions import function_named
 from autograd.formula.program import Program
@@ -27,14 +27,14 @@ class Claim:
     subject: str
     head: str  # what stands before the formula, as it was typed
     left: Code | None  # None for a helper such as `delta = ...`, which is neither true nor false
-    formula: Formula
+    formula: Side
     gives: tuple[str, ...]  # the names by which later lines use it
     is_figure: bool = False  # a number that was worked out, and so is about the given point alone
 
     @property
     def about(self) -> str | None:
         """The derivative, or the name of the program, that is alone on the left."""
-        return Formula(self.left, []).lone_name if self.left else None
+        return Side(self.left, []).lone_name if self.left else None
 
     def about_instead(self, derivative: str) -> "Claim":
         left = [Instruction(derivative, self.formula.tokens[0])]
@@ -151,7 +151,7 @@ class ClaimReader:
         )
         self._add(claim, sides)
 
-    def _add(self, claim: Claim, sides: list[Formula]) -> None:
+    def _add(self, claim: Claim, sides: list[Side]) -> None:
         formulas = [side for side in sides if any(names_in(side.code))]
         if not formulas and claim.about not in self.program.shapes:
             formulas = sides[:1]  # dz/db = 1
@@ -166,20 +166,20 @@ class ClaimReader:
         self.names.for_output.difference_update(claim.gives)
         self._given.update(gives)
 
-    def _sides(self, tokens: list[Token], alone: bool) -> list[Formula]:
+    def _sides(self, tokens: list[Token], alone: bool) -> list[Side]:
         if alone and (name := _differentiated(tokens)):  # any new name stands for the output
             self.names.for_output |= {name} - self.names.known
         parser = ClaimParser(tokens, self.names)
         if tokens[0].kind == "name" and tokens[1].text == "=":  # even `e` can be a helper
             name = parser.advance().text
             name = self.names.output if name in self._losses else name
-            sides = [Formula([Instruction(name, tokens[0], slice(1))], tokens)]
+            sides = [Side([Instruction(name, tokens[0], slice(1))], tokens)]
         else:
-            sides = [Formula(parser.expression(), tokens)]
+            sides = [Side(parser.expression(), tokens)]
         if tokens[parser.position - 1].kind != "end" and parser.next.kind == "end":
             raise tokens[0].error("say whose gradient this is: write dL/dw = ...")
         while parser.take("="):
-            sides.append(Formula(parser.expression(), tokens))
+            sides.append(Side(parser.expression(), tokens))
         parser.finish()
         about = sides[0].lone_name
         if alone and isinstance(about, DerivativeName) and about.of != self.names.output:
@@ -189,7 +189,7 @@ class ClaimReader:
                     "one by one: put a whole derivation in a file, for --claims"
                 )
             about = DerivativeName(self.names.output, about.by)
-            sides[0] = Formula([sides[0].code[0]._replace(action=about)], tokens)
+            sides[0] = Side([sides[0].code[0]._replace(action=about)], tokens)
         return sides
 
     def _define(self, tokens: list[Token]) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from autograd import ops
 from autograd.check.claims import causes
-from autograd.check.claims.pieces import FUNCTIONS, Slope
-from autograd.check.claims.tree import Edit, Hole, Tree
+from autograd.check.claims.mending.pieces import FUNCTIONS, SlopeText
+from autograd.check.claims.mending.tree import FormulaEdit, Hole, Tree
 from autograd.check.report import Cause
 from autograd.formula import operations
 
@@ -22,14 +22,14 @@ class Stock(NamedTuple):
     names: Sequence[str]
     numbers: Sequence[str]
     factors: Sequence[str]
-    slopes: Sequence[Slope]
+    slopes: Sequence[SlopeText]
     paths: Sequence[tuple[str, Callable[[], Cause]]]
     ratio: Fraction | None  # the truth over the claim, if that is a constant
     has_matrices: bool
-    whose_slope: Callable[[str, Slope], str | None]
+    whose_slope: Callable[[str, SlopeText], str | None]
 
 
-def edits(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def edits(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for kind in (
         *(signs, *[transposes, sums, products] * stock.has_matrices, borrowed_slopes),
         *(regroupings, drops, exponents, constants, operators, powers, layers, variables, paths),
@@ -45,11 +45,11 @@ def _edit(
     holes: Sequence[Hole],
     cause: Callable[..., Cause | None],
     *facts: object,
-) -> Edit:
-    return Edit({at: (template, tuple(holes))}, partial(cause, *facts))
+) -> FormulaEdit:
+    return FormulaEdit({at: (template, tuple(holes))}, partial(cause, *facts))
 
 
-def signs(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def signs(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for op, templates in (
         (ops.neg, ["{0}"]),
         (ops.sub, ["{1} - {0}", "{0} + {1}"]),
@@ -61,7 +61,7 @@ def signs(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "-{0}", [at], causes.sign, tree.text(at))
 
 
-def transposes(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def transposes(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at in tree.named("ᵀ"):
         yield _edit(at, "{0}", tree.operands[at], causes.transpose, tree.text(at), False)
     for at in sorted(tree.parts, key=tree.size):
@@ -71,7 +71,7 @@ def transposes(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "{0}.T", [at], causes.transpose, tree.text(at), True)
 
 
-def products(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def products(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     matrix_products, entrywise = tree.named("@"), tree.named("*")
     for at in matrix_products:
         yield _edit(at, "{1} @ {0}", tree.operands[at], causes.order, tree.text(at))
@@ -103,7 +103,7 @@ def _both_ways(tree: Tree, at: int, hole: int) -> list[tuple[str, int]]:
     return [(f"{{{hole}}}", at), (f"{{{hole}}}.T", at)]
 
 
-def regroupings(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def regroupings(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     """(a @ b) * c for a @ (b * c), and the like."""
     signs = {at: sign for sign in "@*+-" for at in tree.named(sign)}
     for at, outer in signs.items():
@@ -119,7 +119,7 @@ def regroupings(tree: Tree, stock: Stock) -> Iterator[Edit]:
             yield _edit(at, f"({{0}} {outer} {{2}}) {inner} {{1}}", holes, *why)
 
 
-def sums(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def sums(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     axes = {1: ", axis=1", 0: ", axis=0", None: ""}
     for at in tree.named(*operations.ALONG_AN_AXIS):
         own = tree.name(at)
@@ -132,7 +132,7 @@ def sums(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, f"{name}({{0}}{axis})", [at], causes.missing_sum, tree.text(at), number)
 
 
-def drops(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def drops(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at in tree.named("*", "@", "/", "+", "-"):
         cause = causes.extra_term if tree.name(at) in "+-" else causes.extra_factor
         left, right = tree.operands[at]
@@ -155,12 +155,12 @@ def drops(tree: Tree, stock: Stock) -> Iterator[Edit]:
                 yield _edit(at, _product(kept), kept, causes.extra_factor, tree.joined(gone))
 
 
-def constants(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def constants(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     if ratio := stock.ratio:
         for at, value in tree.constants():
             for whole in tree.named("/"):
                 if tree.operands[whole][1] == at and value and (ratio / value).denominator == 1:
-                    holes = [tree.operands[whole][0], str(ratio / value)]  # 2*x, not x/(1/2)
+                    holes = tree.operands[whole][0], str(ratio / value)  # 2*x, not x/(1/2)
                     template = "{0}" if ratio == value else "{1}*{0}"
                     why = causes.constant, f"/{tree.text(at)}", f"*{ratio / value}"
                     yield _edit(whole, template, holes, *why)
@@ -176,14 +176,14 @@ def constants(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "{0}/{1}", [at, number], causes.missing_factor, f"1/{number}")
 
 
-def variables(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def variables(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for places, name in product(tree.variables(), stock.names):
         why = partial(causes.variable, tree.text(places[0]), name)
         for group in [[at] for at in places] + [places] * (len(places) > 1):
-            yield Edit(dict.fromkeys(group, ("{0}", (name,))), why)
+            yield FormulaEdit(dict.fromkeys(group, ("{0}", (name,))), why)
 
 
-def layers(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def layers(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     """a4_1 and a4_2 for a3_1 and a3_2, all at once."""
     used = {at: str(tree.code[at].action).partition("_") for x in tree.variables() for at in x}
     stems = dict.fromkeys(name.partition("_")[0] for name in stock.names)
@@ -191,10 +191,10 @@ def layers(tree: Tree, stock: Stock) -> Iterator[Edit]:
         names = {at: new + joint + rest for at, (stem, joint, rest) in used.items() if stem == old}
         if len(set(names.values())) > 1 and set(names.values()) <= tree.names.known:
             changes = {at: ("{0}", (name,)) for at, name in names.items()}
-            yield Edit(changes, partial(causes.variable, old, new))
+            yield FormulaEdit(changes, partial(causes.variable, old, new))
 
 
-def numbers_for_names(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def numbers_for_names(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     """A number that is a name's value only here, as 1 may be y's, and the reverse."""
     for (at, _), name in product(tree.constants(), stock.names):
         yield _edit(at, "{0}", [name], causes.variable, tree.text(at), name)
@@ -202,17 +202,17 @@ def numbers_for_names(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "1", [], causes.variable, tree.text(at), "1")
 
 
-def paths(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def paths(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for term, why in stock.paths:
         yield _edit(tree.root, "{0} + {1}", [tree.root, term], why)
 
 
-def missing_slopes(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def missing_slopes(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for slope, at in product(stock.slopes, tree.parts):
         yield _edit(at, "{0}*{1}", [at, slope.text], causes.missing_factor, slope.text, slope.of)
 
 
-def missing_factors(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def missing_factors(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     templates = ["{0}*{1}"]
     templates += ["{1} @ {0}", "{0} @ {1}", "{1}.T @ {0}", "{0} @ {1}.T"] * stock.has_matrices
     factors = dict.fromkeys([*stock.names, *stock.factors])
@@ -221,16 +221,16 @@ def missing_factors(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, template, [at, factor], causes.missing_factor, shown)
 
 
-def missing_divisors(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def missing_divisors(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at, factor in product(tree.terms(), dict.fromkeys([*stock.names, *stock.factors])):
         shown = f"1/{factor}" if factor.isidentifier() else f"1/({factor})"
         yield _edit(at, "{0}/{1}", [at, factor], causes.missing_factor, shown)
 
 
-def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[Edit]:
+def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[FormulaEdit]:
     """Put a function's slope in the place of one, two or three factors."""
 
-    def why(gone: Sequence[int], slope: Slope) -> Cause | None:
+    def why(gone: Sequence[int], slope: SlopeText) -> Cause | None:
         part = tree.joined(gone)
         owner = stock.whose_slope(part, slope)
         return (
@@ -247,12 +247,12 @@ def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[Ed
             yield _edit(at, _product(kept), kept, why, gone, slope)
 
 
-def borrowed_slopes(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def borrowed_slopes(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     """Where the part is another function's slope, that is likelier than any other slip."""
     return slopes(tree, stock, only_borrowed=True)
 
 
-def functions(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def functions(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at, op in product(tree.having(*FUNCTIONS), FUNCTIONS):
         yield _edit(
             at, f"{op.name}({{0}})", tree.operands[at], causes.function, tree.name(at), op.name
@@ -266,7 +266,7 @@ def functions(tree: Tree, stock: Stock) -> Iterator[Edit]:
             yield _edit(at, "{0}", [right], causes.variable, tree.text(at), right)
 
 
-def exponents(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def exponents(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at in tree.having(ops.power):
         base, *_ = tree.operands[at]
         for template in "{0}", "{0}^2", "{0}^3", "{0}^4", "1/{0}", "1/{0}^2":
@@ -274,12 +274,12 @@ def exponents(tree: Tree, stock: Stock) -> Iterator[Edit]:
         yield _edit(at, "{0}^({1} - 1)", tree.operands[at], causes.power, tree.text(base))
 
 
-def powers(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def powers(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for at, template in product(tree.parts, ["{0}^2", "{0}^3", "sqrt({0})", "1/{0}"]):
         yield _edit(at, template, [at], causes.power, tree.text(at))
 
 
-def operators(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def operators(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for used, right in "*/", "/*", "*+", "+*":
         for at in tree.named(used):
             why = causes.operator, used, right, tree.text(at)
@@ -290,7 +290,7 @@ def operators(tree: Tree, stock: Stock) -> Iterator[Edit]:
         )
 
 
-def missing_terms(tree: Tree, stock: Stock) -> Iterator[Edit]:
+def missing_terms(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
     for places, factor in product(tree.variables(), stock.factors):
         for at in places:
             yield _edit(at, "{0}", [factor], causes.variable, tree.text(at), factor)

@@ -7,13 +7,13 @@ import numpy as np
 
 from autograd import ops
 from autograd.check.claims import causes
-from autograd.check.claims.point import Point
-from autograd.check.claims.reading import Claim
+from autograd.check.claims.point import TruePoint
+from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.working import NO_VALUE, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula import shapes
-from autograd.formula.code import Meter
-from autograd.formula.operations import WHICHEVER_FITS, Operation, Quantity, is_matrix
+from autograd.formula.code import Tally
+from autograd.formula.operations import WHICHEVER_FITS, Operand, Operation, is_matrix
 from autograd.formula.program import Program
 
 MOST_PLACES = 12
@@ -41,7 +41,8 @@ def _only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
         try:
             other = _reread(program, chosen)
             points = [
-                Point(other, point.flow, point.inputs) for point in working.points.families[0]
+                TruePoint(other, point.lineage, point.inputs)
+                for point in working.points.families[0]
             ]
         except NO_VALUE:
             continue
@@ -52,7 +53,7 @@ def _only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
     return None
 
 
-def _holds(working: Working, claim: Claim, points: list[Point]) -> bool:
+def _holds(working: Working, claim: Claim, points: list[TruePoint]) -> bool:
     sheets = [Sheet(working, point, working.mended) for point in points]
     return len(sheets) > 1 and bool(working.sense_that_holds(claim, claim.formula.code, [sheets]))
 
@@ -77,12 +78,12 @@ def _reread(program: Program, places: list[tuple[int, int]]) -> Program:
             else step
             for at, step in enumerate(statement.code)
         ]
-        found[statement.name or ""] = Meter().shape(code, found)
+        found[statement.name or ""] = Tally().shape(code, found)
         body.append(statement._replace(code=code))
     return replace(program, body=body, shapes=found)
 
 
-def _power(x: Quantity, exponent: Quantity) -> Quantity:
+def _power(x: Operand, exponent: Operand) -> Operand:
     rows, columns = shapes.shape_of(x)
     if not (1 < rows == columns and type(exponent) is float and exponent in (2, 3, 4)):
         return ops.power(x, exponent)

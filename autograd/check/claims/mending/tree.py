@@ -6,37 +6,24 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from autograd.check.claims.syntax import Formula, Names
+from autograd.check.claims.text.syntax import Names, Side
 from autograd.check.report import Cause
-from autograd.formula.code import Code, Instruction, Meter, evaluate, names_in
+from autograd.formula.code import Code, Instruction, Tally, evaluate, names_in, operands_of
 from autograd.formula.operations import WHICHEVER_FITS, Operation
 from autograd.op import Op
 
 Hole = int | str  # a part of the formula, by its last instruction; or new text
 
 
-class Edit(NamedTuple):
+class FormulaEdit(NamedTuple):
     changes: Mapping[int, tuple[str, tuple[Hole, ...]]]  # a template and its holes, for each part
     cause: Callable[[], Cause | None]  # asked once the edit works; None withdraws the edit
-
-
-def operands_of(code: Code) -> tuple[list[int], list[list[int]]]:
-    """For each instruction: where the part that it ends starts, and where its operands end."""
-    starts: list[int] = []
-    operands: list[list[int]] = []
-    stack: list[int] = []
-    for at, (action, _, _) in enumerate(code):
-        first = len(stack) - (action.arity if isinstance(action, Operation) else 0)
-        operands.append(stack[first:])
-        starts.append(starts[stack[first]] if stack[first:] else at)
-        stack[first:] = [at]
-    return starts, operands
 
 
 class Tree:
     """In postfix, a part is a run of instructions, and is known by the position of its last."""
 
-    def __init__(self, formula: Formula, names: Names, matrix_products: Collection[int]) -> None:
+    def __init__(self, formula: Side, names: Names, matrix_products: Collection[int]) -> None:
         self.formula, self.code, self.names = formula, formula.code, names
         self._matrix_products = matrix_products  # among those that have no sign
         self.root = len(self.code) - 1
@@ -80,7 +67,7 @@ class Tree:
             code = self._code_at(at)
             if not any(names_in(code)):
                 with suppress(ValueError, OverflowError):
-                    if Meter().shape(code, {}) == (1, 1):
+                    if Tally().shape(code, {}) == (1, 1):
                         yield at, Fraction(evaluate(code, {})).limit_denominator(10_000)
 
     def terms(self) -> list[int]:
@@ -101,7 +88,7 @@ class Tree:
                     factors.append(at)
             yield factors, top
 
-    def edited(self, edit: Edit) -> Code:
+    def edited(self, edit: FormulaEdit) -> Code:
         code = list(self.code)
         for at, (template, holes) in sorted(edit.changes.items(), reverse=True):
             fillings = {
@@ -114,7 +101,7 @@ class Tree:
             code[self.starts[at] : at + 1] = new
         return code
 
-    def written(self, edit: Edit, is_right: Callable[[str], bool]) -> str | None:
+    def written(self, edit: FormulaEdit, is_right: Callable[[str], bool]) -> str | None:
         """The edited text. It starts with brackets round all that is new, and sheds what it can."""
         pairs: list[tuple[int, int]] = [(at, -1) for at in edit.changes]
         pairs += [(at, n) for at, (_, holes) in edit.changes.items() for n in range(len(holes))]
@@ -132,7 +119,7 @@ class Tree:
             self._parsed[text] = self.names.parsed(text).code
         return self._parsed[text]
 
-    def _text_with(self, edit: Edit, bare: set[tuple[int, int]]) -> str:
+    def _text_with(self, edit: FormulaEdit, bare: set[tuple[int, int]]) -> str:
         texts = [" " * token.spaced + token.typed for token in self.formula.tokens]
         for at, (template, holes) in edit.changes.items():
             fillings = [hole if isinstance(hole, str) else self.text(hole) for hole in holes]

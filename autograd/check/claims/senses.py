@@ -1,6 +1,6 @@
-"""On paper, `A B` and `A · B` do not say which product they are.
+"""Choosing how to read a claim. It is right if it holds in any way that paper allows.
 
-Mostly the shapes tell. Where they allow two readings, a claim may hold under either.
+`A B` and `A · B` do not say which product they are. Mostly the shapes tell, but not always.
 """
 
 from collections.abc import Iterator
@@ -11,11 +11,10 @@ import numpy as np
 
 from autograd import ops
 from autograd.algebra.terms import SCALAR, Shape
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.tree import operands_of
-from autograd.check.claims.working import MOST_SENSES, NO_VALUE, Working
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.working import MOST_SENSES, NO_VALUE, Sense, Working
 from autograd.formula import shapes
-from autograd.formula.code import Code, Instruction
+from autograd.formula.code import Code, Instruction, operands_of
 from autograd.formula.operations import WHICHEVER_FITS, Operation, entrywise
 
 MOST_TERMS = 200  # of a line whose products are read in other ways
@@ -23,7 +22,36 @@ MOST_TERMS = 200  # of a line whose products are read in other ways
 _INNER = Operation("inner", 2, lambda a, b: SCALAR, lambda a, b: np.sum(ops.mul(a, b)))
 
 
-def other_products(working: Working, claim: Claim) -> dict[Claim, Code]:
+def right_sense(working: Working, claim: Claim) -> Sense | None:
+    """A way in which it holds. Products that need another reading for that keep it from now on."""
+    sense = working.sense_that_holds(claim, claim.formula.code, working.sheets)
+    if sense or not (codes := _other_products(working, claim)):
+        return sense
+    for line, code in codes.items():
+        line.formula = line.formula._replace(code=code)
+    if set(codes) != {claim}:
+        working.start_afresh()
+    return working.sense_that_holds(claim, claim.formula.code, working.sheets)
+
+
+def likeliest_sense(working: Working, claim: Claim) -> Sense:
+    """For a helper or a wrong claim: a way to read it in which at least the shapes fit."""
+    sheet, code = working.sheets[0][0], claim.formula.code
+
+    def faults(sense: Sense) -> int:
+        try:
+            true = shapes.shape_of(sheet.truth(claim, sense)) if claim.left else None
+        except NO_VALUE:
+            return 3
+        try:
+            return true not in (None, shapes.shape_of(sheet.value(claim, code, sense)))
+        except NO_VALUE:
+            return 2
+
+    return min(working.possible_senses(claim, code), key=faults)
+
+
+def _other_products(working: Working, claim: Claim) -> dict[Claim, Code]:
     """The claim and its helpers, with such products read so that it holds. Often there is none."""
     lines = [claim, *working.helpers_of(claim)]
     places = [(line, *found) for line in lines for found in _open_places(working, line)]

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from autograd.check.claims import causes
-from autograd.check.claims.edits import Stock, edits
-from autograd.check.claims.pieces import Pieces, Slope
-from autograd.check.claims.products import matrix_products
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.syntax import DerivativeName, Names
-from autograd.check.claims.tree import Tree
+from autograd.check.claims.mending.edits import Stock, edits
+from autograd.check.claims.mending.pieces import Pieces, SlopeText
+from autograd.check.claims.mending.tree import Tree
+from autograd.check.claims.senses import matrix_products
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.text.syntax import DerivativeName, Names
 from autograd.check.claims.verdicts import judged
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.report import Cause
@@ -39,7 +39,7 @@ class Fix(NamedTuple):
 class Mender:
     def __init__(self, working: Working, names: Names, seed: int) -> None:
         self.working, self.names, self.seed = working, names, seed
-        self.pieces = Pieces(working.program, working.points.flow)
+        self.pieces = Pieces(working.program, working.points.lineage)
 
     def by_edit(self, claim: Claim) -> Fix | None:
         """An edit of the claim, or of a helper in it if the slip is more likely to be there."""
@@ -93,9 +93,9 @@ class Mender:
             )
 
         tree = Tree(line.formula, self.names, matrix_products(working, line))
-        limit = min(working.meter_reading + MOST_WORK, MOST_WORK_IN_ALL)
+        limit = min(working.work_done + MOST_WORK, MOST_WORK_IN_ALL)
         for edit in edits(tree, self._stock(line, claim, sheets[0])):
-            if working.meter_reading > limit:
+            if working.work_done > limit:
                 break
             cause = sense_with(tree.edited(edit)) and edit.cause()
             if cause and (text := tree.written(edit, is_right)):
@@ -197,7 +197,7 @@ class Mender:
                     if self._usable(term, claim):
                         yield term, partial(causes.missing_path, about.by, user)
 
-    def _whose_slope(self, line: Claim, sheet: Sheet, part: str, slope: Slope) -> str | None:
+    def _whose_slope(self, line: Claim, sheet: Sheet, part: str, slope: SlopeText) -> str | None:
         def value(text: str) -> np.ndarray | None:
             with suppress(*NO_VALUE):
                 if code := self._usable(text, line, any_derivative=True):

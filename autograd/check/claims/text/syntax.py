@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from autograd.check.claims.spelling import respelled
+from autograd.check.claims.text.spelling import respelled
 from autograd.formula import operations
 from autograd.formula.code import Code
 from autograd.formula.operations import Operation
@@ -43,7 +43,7 @@ class DerivativeName(str):
         return name
 
 
-class Formula(NamedTuple):
+class Side(NamedTuple):
     """One side of an equation."""
 
     code: Code
@@ -78,13 +78,13 @@ class Names:
                 code = ClaimParser(next(statements(text)), self).expression()
                 self.vocabulary.definitions.setdefault(name, Definition(parameters, code))
 
-    def parsed(self, text: str) -> Formula:
+    def parsed(self, text: str) -> Side:
         (tokens,) = statements(text)
         tokens = respelled(tokens, self.vocabulary)
         parser = ClaimParser(tokens, self)
         code = parser.expression()
         parser.finish()
-        return Formula(code, tokens)
+        return Side(code, tokens)
 
 
 class ClaimParser(Parser):

@@ -4,7 +4,7 @@ from autograd.formula.code import Statement, names_in
 from autograd.formula.program import Program
 
 
-class Flow:
+class Lineage:
     def __init__(self, program: Program) -> None:
         self.lines = {line.name: line for line in program.body if line.name}
         self.position = {name: at for at, name in enumerate([*program.inputs, *self.lines])}

@@ -8,11 +8,11 @@ import numpy as np
 from autograd.arrays import entry_name
 from autograd.check.agreement import Array, Pair, agree, apart, slack_for
 from autograd.check.claims import causes
-from autograd.check.claims.misreadings import misread
+from autograd.check.claims.mending.misreadings import misread
+from autograd.check.claims.mending.repair import Fix, Mender
 from autograd.check.claims.point import NoSuchForm
-from autograd.check.claims.reading import Claim
-from autograd.check.claims.repair import Fix, Mender
-from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.text.syntax import DerivativeName
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.marks.numbers import Written, half_a_unit, read_number
 from autograd.check.report import Cause, Entries, Finding

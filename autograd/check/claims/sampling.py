@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from autograd.check.agreement import Array
-from autograd.check.claims.flow import Flow
-from autograd.check.claims.point import Point
+from autograd.check.calls import Point
+from autograd.check.claims.lineage import Lineage
+from autograd.check.claims.point import TruePoint
 from autograd.check.nearby import attempts, is_labels
 from autograd.formula.code import as_quantity
 from autograd.formula.program import Program, Scope
@@ -17,24 +18,22 @@ NEAR = 3  # points beside the given one
 FAR = 2
 FEW_LABELS = 9  # so few can be drawn alike by chance, and get more points
 
-Inputs = dict[str, Array]
-
 
 class Points:
     """Sizes and `fixed` inputs never move. Labels stay labels, but become other labels."""
 
     def __init__(self, program: Program, fixed: Collection[str], seed: int) -> None:
-        self.program, self.flow, self.seed = program, Flow(program), seed
+        self.program, self.lineage, self.seed = program, Lineage(program), seed
         self.fixed = fixed = [*fixed, *_sizes(program)]
         self.given = self.at(program.inputs)
         self._inputs = {name: np.asarray(x) for name, x in program.inputs.items()}
         self.labels = [n for n, x in self._inputs.items() if n not in fixed and is_labels(x)]
 
-    def at(self, inputs: Scope) -> Point:
-        return Point(self.program, self.flow, inputs)
+    def at(self, inputs: Scope) -> TruePoint:
+        return TruePoint(self.program, self.lineage, inputs)
 
     @cached_property
-    def families(self) -> list[list[Point]]:
+    def families(self) -> list[list[TruePoint]]:
         """The given point and some near it.
 
         Labels such as [[1, 0], [0, 1]] may be one-hot by columns or by rows. Then there is a
@@ -44,7 +43,7 @@ class Points:
         return [self._family(choice) for choice in ([0, -1] if is_either else [0])]
 
     @cached_property
-    def far(self) -> list[Point]:
+    def far(self) -> list[TruePoint]:
         """With other signs, so that a ReLU that is open at the given point is shut."""
         generator = np.random.default_rng([self.seed, 2])
         near = self.families[0][-1].inputs
@@ -56,12 +55,12 @@ class Points:
         )
         return [point for point, _ in zip(self._in_domain(flipped), range(FAR))]
 
-    def symmetric(self, names: Collection[str]) -> list[Point]:
+    def symmetric(self, names: Collection[str]) -> list[TruePoint]:
         """Nearby points at which these matrices stay symmetric."""
         near = (point.inputs for point in self.families[0])
         return list(self._in_domain(x | {n: (x[n] + x[n].T) / 2 for n in names} for x in near))
 
-    def _family(self, choice: int) -> list[Point]:
+    def _family(self, choice: int) -> list[TruePoint]:
         generator = np.random.default_rng([self.seed, 1])
         found = [self.given]
         are_few = any(self._inputs[name].size <= FEW_LABELS for name in self.labels)
@@ -77,7 +76,7 @@ class Points:
                     break
         return found
 
-    def _in_domain(self, tries: Iterable[Inputs]) -> Iterator[Point]:
+    def _in_domain(self, tries: Iterable[Point]) -> Iterator[TruePoint]:
         for inputs in tries:
             try:
                 point = self.at({n: as_quantity(x) for n, x in inputs.items()})

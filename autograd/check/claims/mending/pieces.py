@@ -9,8 +9,8 @@ import numpy as np
 from autograd.algebra.terms import SCALAR, Call, Number, Symbol, Term, partial_terms, parts
 from autograd.algebra.tidy import tidy
 from autograd.arrays.rules import pulled_back
-from autograd.check.claims.flow import Flow
-from autograd.check.claims.syntax import DerivativeName
+from autograd.check.claims.lineage import Lineage
+from autograd.check.claims.text.syntax import DerivativeName
 from autograd.formula.functions import OF_NUMBERS
 from autograd.formula.operations import entrywise
 from autograd.formula.program import Program
@@ -25,7 +25,7 @@ MOST_FACTORS = 60
 FUNCTIONS = [op for op in OF_NUMBERS.values() if entrywise(op).arity == 1]
 
 
-class Slope(NamedTuple):
+class SlopeText(NamedTuple):
     text: str  # a*(1 - a)
     function: str  # sigmoid
     of: str  # sigmoid(z)
@@ -33,8 +33,8 @@ class Slope(NamedTuple):
 
 
 class Pieces:
-    def __init__(self, program: Program, flow: Flow) -> None:
-        self.program, self.flow = program, flow
+    def __init__(self, program: Program, lineage: Lineage) -> None:
+        self.program, self.lineage = program, lineage
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -42,12 +42,12 @@ class Pieces:
 
     def definitions(self, near: str | None) -> Iterator[tuple[Symbol, Term]]:
         """Those that are computed from a name come first, and the nearest first among them."""
-        later = {name for name in self.flow.lines if near and self.flow.depends(name, near)}
+        later = {name for name in self.lineage.lines if near and self.lineage.depends(name, near)}
         for quantity in sorted(self.quantities, key=lambda q: q.symbol.name not in later):
             if quantity.definition is not None:
                 yield quantity.symbol, quantity.definition
 
-    def slopes(self, near: str | None) -> Iterator[Slope]:
+    def slopes(self, near: str | None) -> Iterator[SlopeText]:
         for symbol, definition in self.definitions(near):
             for part in parts(definition):
                 if isinstance(part, Call) and part.op in FUNCTIONS and isinstance(part.op, Op):
@@ -55,7 +55,7 @@ class Pieces:
                     texts = {op: _slope(op, symbol if is_named else op(x), x) for op in FUNCTIONS}
                     others = {texts[op]: op.name for op in reversed(FUNCTIONS)}
                     del others[texts[part.op]]
-                    yield Slope(texts[part.op], part.op.name, TYPED.write(part), others)
+                    yield SlopeText(texts[part.op], part.op.name, TYPED.write(part), others)
 
     def factors(self, near: str | None) -> list[str]:
         """The parts of each line, and of its derivatives. The smaller come first."""
@@ -92,7 +92,7 @@ class Pieces:
             yield from (TYPED.write(term) for x, term in self.definitions(None) if x.name == about)
             return
         of, by = about.of, about.by
-        if of == by or not self.flow.depends(of, by):
+        if of == by or not self.lineage.depends(of, by):
             yield "1" if of == by else "0"
             return
         value = self.program.run(self.program.graph()[1])[1][of]

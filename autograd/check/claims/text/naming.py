@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autograd.formula.code import Code, Instruction, Meter, Statement, names_in
+from autograd.formula.code import Code, Instruction, Statement, Tally, names_in
 from autograd.formula.operations import SIDE_BY_SIDE, Operation
 from autograd.formula.program import Program
 
@@ -26,7 +26,7 @@ def with_part_named(program: Program, name: str, part: Code) -> Program | None:
             code.append(step)
             if _meaning(step) == wanted[-1] and list(map(_meaning, code[-len(part) :])) == wanted:
                 if name not in shapes:
-                    shapes[name] = Meter().shape(code[-len(part) :], shapes)
+                    shapes[name] = Tally().shape(code[-len(part) :], shapes)
                     body.append(Statement(name, code[-len(part) :], step.token, shapes[name]))
                 code[-len(part) :] = [Instruction(name, step.token)]
         body.append(statement._replace(code=code))
@@ -38,7 +38,7 @@ def with_line(program: Program, name: str, code: Code) -> Program | None:
     *before, last = program.body
     if any(used == last.name or used not in program.shapes for used, _ in names_in(code)):
         return None
-    line = Statement(name, code, code[0].token, Meter().shape(code, program.shapes))
+    line = Statement(name, code, code[0].token, Tally().shape(code, program.shapes))
     return replace(program, body=[*before, line, last], shapes=program.shapes | {name: line.shape})
 
 

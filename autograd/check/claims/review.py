@@ -1,0 +1,176 @@
+"""Going through the lines in order: which are right, which are wrong, and which only carry."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from autograd.algebra.terms import SCALAR
+from autograd.check.claims import causes
+from autograd.check.claims.carried import follows_from
+from autograd.check.claims.mending.explanation import explained, is_near, without_value
+from autograd.check.claims.mending.repair import Mender
+from autograd.check.claims.senses import likeliest_sense, right_sense
+from autograd.check.claims.text.reading import Claim
+from autograd.check.claims.verdicts import judged, judged_together
+from autograd.check.claims.working import Sheet, Working
+from autograd.check.report import Cause, Finding, Note, Report, Verdict
+
+MOST_APART = 12  # gradients that look right, and are still put to the checker one by one
+MOST_EXAMINED = 60  # lines that do not look right: each costs a whole check, and a search
+MOST_NAMED = 4  # wrong lines, as the cause of one that is carried
+
+
+class Review:
+    """A quick look sorts the lines. The checker has the last word on each."""
+
+    def __init__(self, working: Working, mender: Mender, seed: int) -> None:
+        self.working, self.mender, self.seed = working, mender, seed
+        self.findings: dict[Claim, Finding] = {}
+        self.notes: dict[str, None] = {}
+        self.spoilers: dict[Claim, list[Claim]] = {}  # the wrong lines that spoil each line
+        self.examined = 0
+
+    def run(self) -> None:
+        working = self.working
+        look_right = []
+        for claim in working.claims:
+            sense = right_sense(working, claim) if claim.left else None
+            working.senses[claim] = sense or likeliest_sense(working, claim)
+            if claim.is_figure:
+                self._judge_figure(claim)
+            elif sense:
+                look_right.append(claim)
+            elif claim.left:
+                self._judge(claim, looks_right=False)
+            self._carry(claim)
+        self._confirm(look_right)
+
+    def _confirm(self, claims: Sequence[Claim]) -> None:
+        """The checker looks closest at the gradient of an input, if that is put to it alone."""
+        working = self.working
+        apart = [x for x in claims if working.gradient_of(x) in working.program.inputs]
+        if len(apart) > MOST_APART:  # it moves a label only for a claim about that label
+            apart = [x for x in apart if working.gradient_of(x) in working.points.labels]
+        del apart[MOST_APART:]
+        self._judge_many([claim for claim in claims if claim not in apart])
+        for claim in apart:
+            self._judge(claim, looks_right=True)
+
+    def _judge_many(self, claims: Sequence[Claim]) -> None:
+        """Halve them until it is known which one the checker objects to."""
+        if len(claims) <= 1:
+            for claim in claims:
+                self._judge(claim, looks_right=True)
+            return
+        report = judged_together(self.working, claims, self.seed)
+        is_flawless = report and not _notes(report, "beyond a kink")
+        if not is_flawless and self.examined < MOST_EXAMINED:
+            self.examined += 1
+            self._judge_many(claims[: len(claims) // 2])
+            self._judge_many(claims[len(claims) // 2 :])
+            return
+        self.notes |= dict.fromkeys(report.notes)
+        for claim in claims:
+            found = _finding(claim, "correct") if report else _skipped(claim)
+            self.findings.setdefault(claim, found)
+
+    def _judge(self, claim: Claim, looks_right: bool) -> None:
+        working, sense = self.working, self.working.senses[claim]
+        self.examined += not looks_right
+        if not looks_right and self.examined > MOST_EXAMINED:
+            self.findings[claim] = _skipped(claim)
+            return
+        if reason := without_value(working.sheets[0][0], claim, sense):
+            found = _finding(claim, "wrong", reason)
+            if reason.kind != "domain":
+                self._mend(claim, found)
+                return
+        report = judged(working, claim, claim.formula.code, sense, self.seed)
+        (verdict,) = report.findings
+        if verdict.verdict == "wrong":
+            self._mend(claim, found if reason else verdict)
+        elif report and not looks_right and (labels := self._labels_it_needs(claim, report)):
+            self._mend(claim, _finding(claim, "wrong", causes.only_for_labels(labels)))
+            return
+        elif verdict.verdict != "correct" or claim not in self.findings:  # it may be carried
+            self.findings[claim] = replace(verdict, subject=claim.subject, line=claim.line)
+        self.notes |= dict.fromkeys(x for x in report.notes if x not in _notes(report, "symmetric"))
+
+    def _labels_it_needs(self, claim: Claim, report: Report) -> list[str]:
+        """The checker leaves [[1, 0], [0, 1]] as it is, which would hide a missing transpose."""
+        working, code, sense = self.working, claim.formula.code, self.working.senses[claim]
+        held = [name for note in _notes(report, "labels") for name in note.facts["names"]]
+        matrices = [name for name in held if working.program.shapes[name] != SCALAR]
+
+        def fails(sheets: list[Sheet]) -> bool:
+            misfits = (x.point for x in sheets if x.fits(claim, code, sense) is False)
+            reports = (judged(working, claim, code, sense, self.seed, x) for x in misfits)
+            return any(each.verdict == "wrong" for each in islice(reports, 2))
+
+        return matrices if matrices and all(map(fails, working.sheets)) else []
+
+    def _mend(self, claim: Claim, verdict: Finding) -> None:
+        working = self.working
+        unmendable = [x for x in working.sources(claim) if self._cause_of(x) == "axes"]
+        wrong = [x for x, by in self.spoilers.items() if by == [x] and x.number < claim.number]
+        if premises := unmendable or follows_from(working, claim, wrong, working.as_written[0]):
+            verdict = _finding(claim, "wrong", _carried(premises))
+        fix, finding = explained(self.mender, claim, verdict)
+        if fix and fix.claim.left is None:  # the slip is in a helper
+            working.mended = working.mended | {fix.claim: fix.code}
+            working.start_afresh()
+            self.findings[fix.claim] = finding
+            sense = working.sense_that_holds(claim, claim.formula.code, working.sheets)
+            working.senses[claim] = sense or working.senses[claim]
+            for line in working.claims:
+                if fix.claim.number <= line.number <= claim.number:
+                    self._carry(line)
+            return
+        self.findings[claim] = finding
+        if fix and fix.sense and fix.claim is claim:
+            working.senses[claim] = working.senses[claim]._replace(left=fix.sense.left)
+
+    def _carry(self, claim: Claim) -> None:
+        """A claim that is right on its own merits is still wrong if what it uses is."""
+        working = self.working
+        used = (self.spoilers.get(source, []) for source in working.sources(claim))
+        spoilers = list(dict.fromkeys(x for each in used for x in each))[:MOST_NAMED]
+        is_right = claim not in self.findings or self.findings[claim].verdict == "correct"
+        if spoilers and is_right:
+            if claim.left is None:
+                self.spoilers[claim] = spoilers
+            elif not working.sense_that_holds(claim, claim.formula.code, working.as_written):
+                self.findings[claim] = _finding(claim, "wrong", _carried(spoilers))
+        if claim in self.findings and self.findings[claim].verdict == "wrong":
+            self.spoilers[claim] = [claim]
+
+    def _judge_figure(self, claim: Claim) -> None:
+        sheet, sense = self.working.sheets[0][0], self.working.senses[claim]
+        if reason := without_value(sheet, claim, sense):
+            self.findings[claim] = _finding(claim, "wrong", reason)
+        elif is_near(claim, sheet.pair(claim, claim.formula.code, sense)):
+            self.findings[claim] = _finding(claim, "correct")
+        else:
+            verdict = _finding(claim, "wrong", causes.figure(claim.formula.text))
+            self.examined += 1
+            is_due = self.examined <= MOST_EXAMINED
+            self.findings[claim] = explained(self.mender, claim, verdict)[1] if is_due else verdict
+
+    def _cause_of(self, claim: Claim) -> str:
+        return self.findings[claim].cause if claim in self.findings else ""
+
+
+def _notes(report: Report, kind: str) -> list[Note]:
+    return [note for note in report.notes if isinstance(note, Note) and note.kind == kind]
+
+
+def _skipped(claim: Claim) -> Finding:
+    return _finding(claim, "inconclusive", causes.not_examined(MOST_EXAMINED))
+
+
+def _carried(sources: Iterable[Claim]) -> Cause:
+    return causes.carried([(x.subject, x.line) for x in sorted(sources, key=lambda x: x.number)])
+
+
+def _finding(claim: Claim, verdict: Verdict, *why: Cause) -> Finding:
+    return replace(Finding.of(claim.subject, verdict, *why), line=claim.line)

@@ -1,0 +1,1 @@
+"""From the text of a derivation to claims: `spelling`, then `syntax`, then `reading`."""
