@@ -18,7 +18,7 @@ FINEST, COARSEST, RATIO = 2.0**-26, 2.0**-4, 4
 Along = Callable[[float], float]  # f along a line through the point; nan outside its domain
 
 
-class Slope(NamedTuple):
+class Estimate(NamedTuple):
     value: float
     error: float
     kink: bool
@@ -44,7 +44,7 @@ def noise_level(f: Along) -> float:
     return 0.0
 
 
-def slope(f: Along, centre: float, noise: float, finest: float, coarsest: float) -> Slope:
+def slope(f: Along, centre: float, noise: float, finest: float, coarsest: float) -> Estimate:
     """The slope of f at 0, where it equals `centre`, from the steps between these two."""
     rungs: list[_Rung] = []
     best, least, step = math.nan, math.inf, finest
@@ -58,7 +58,7 @@ def slope(f: Along, centre: float, noise: float, finest: float, coarsest: float)
             break
         if error < least:
             best, least, step = fine, error, finest * RATIO ** (len(rungs) - 3)
-    return Slope(best, least, _has_kink(rungs), step)
+    return Estimate(best, least, _has_kink(rungs), step)
 
 
 def _ladder(f: Along, centre: float, noise: float, h: float, coarsest: float) -> Iterator[_Rung]:

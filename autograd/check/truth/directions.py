@@ -13,7 +13,7 @@ import numpy as np
 from autograd.check import causes
 from autograd.check.agreement import MARGIN, TOLERANCE, Array
 from autograd.check.report import Cause
-from autograd.check.truth.differences import EPS, Slope
+from autograd.check.truth.differences import EPS, Estimate
 from autograd.check.truth.probe import Probe, gap_along, only
 
 SAMPLED = 24  # entries that are measured one by one when a direction shows a mistake
@@ -24,7 +24,7 @@ class Bearing(NamedTuple):
     """A direction, and the slope of f that was measured along it."""
 
     direction: Array
-    slope: Slope
+    slope: Estimate
 
     def gap(self, gradient: Array) -> float:
         return gap_along(self.direction, self.slope, gradient)

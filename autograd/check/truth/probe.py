@@ -17,7 +17,7 @@ from autograd.check.truth.differences import (
     FINEST,
     RATIO,
     Along,
-    Slope,
+    Estimate,
     noise_level,
     slope,
 )
@@ -64,16 +64,16 @@ class Probe:
     def noise(self) -> float:
         return noise_level(self.along(self.direction()))
 
-    def slope(self, direction: Array) -> Slope:
+    def slope(self, direction: Array) -> Estimate:
         """By the whole ladder of steps, which goes on to 1/16 even where the entries are tiny."""
         reach = max(1.0, 1 / np.abs(direction).max())
         return slope(self.along(direction), self.centre, self.noise, FINEST, COARSEST * reach)
 
-    def glance(self, direction: Array, step: float, noise: float = 0.0) -> Slope:
+    def glance(self, direction: Array, step: float, noise: float = 0.0) -> Estimate:
         """By three steps alone, from one that served before."""
         return slope(self.along(direction), self.centre, noise, step, step * RATIO**2)
 
-    def entry(self, i: int, step: float) -> Slope:
+    def entry(self, i: int, step: float) -> Estimate:
         """The partial derivative in one entry."""
         direction, scale = only(self.scales, i, i + 1), float(self.scales[i])
         found = self.glance(direction, self._stride / scale or step, self.noise)
@@ -100,7 +100,7 @@ def only(direction: Array, start: int, stop: int) -> Array:
     return part
 
 
-def gap_along(direction: Array, measured: Slope, gradient: Array) -> float:
+def gap_along(direction: Array, measured: Estimate, gradient: Array) -> float:
     """How far the slope that this gradient foretells is from the measured one."""
     gap = float(measured.value - gradient @ direction)
     return math.inf if math.isnan(gap) else gap

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from autograd.check import causes
 from autograd.check.agreement import TOLERANCE, Array
 from autograd.check.calls import Point, first_line, users_line
 from autograd.check.report import Cause
@@ -24,8 +23,9 @@ from autograd.check.truth.directions import (
     resolution,
 )
 from autograd.check.truth.graph import Graph, TooLarge, rationed
-from autograd.check.truth.probe import Probe, gap_along
+from autograd.check.truth.probe import Probe
 from autograd.check.truth.rounding import rounding_bound
+from autograd.check.truth.witness import engine_fault, objection
 from autograd.check.usercode.problem import Problem
 from autograd.sweep import forward_order
 from autograd.value import Constant, Value
@@ -102,11 +102,11 @@ class Oracle:
         for name in names:
             found.gradients[name] = graph.arranged(graph.adjoints, name)
             probe = Probe(self.problem.evaluate, point, [name], value)
-            if doubt := _witnessed(graph, probe, witnesses):
+            if doubt := objection(graph, probe, witnesses):
                 found.doubts[name] = doubt
             elif graph.underflowed:
                 found.errors[name] = graph.rounding(name)
-        if refusal := _engine_fault(found, graph):
+        if refusal := engine_fault(graph, found.doubts):
             return self._second_opinion(found, refusal)
         return found
 
@@ -205,40 +205,3 @@ def _usable(claim: Array, shape: tuple[int, ...]) -> Array:
     if claim.size != math.prod(shape):
         return np.zeros(shape)
     return np.where(np.isfinite(claim), claim, 0.0).reshape(shape)
-
-
-def _witnessed(graph: Graph, probe: Probe, witnesses: int) -> Cause | None:
-    """What finite differences have against the engine's gradient, if anything."""
-    gradient = graph.arranged(graph.adjoints, probe.names[0]).ravel()
-    if not np.isfinite(gradient).all():
-        return causes.infinite()
-    for _ in range(min(witnesses, gradient.size)):
-        direction = probe.direction()
-        allowed = 1e-6 * float(np.abs(gradient) @ np.abs(direction))
-        for is_last in False, True:
-            slope = probe.slope(direction)
-            gap = abs(gap_along(direction, slope, gradient)) if math.isfinite(slope.value) else 0.0
-            if not slope.kink and gap <= allowed + 20 * slope.error:
-                break
-            if is_last:
-                kink = probe.kink(direction, graph.kink_met()) if slope.kink else None
-                return kink or causes.disagreement()
-            # Where terms cancel, f may be all rounding, which its own graph can tell.
-            probe.noise = max(probe.noise, float(rounding_bound(graph.root)))
-    return None
-
-
-def _engine_fault(found: Reference, graph: Graph) -> str | None:
-    """Why the engine may have missed a gradient that f does have."""
-    for name, doubt in found.doubts.items():
-        if doubt.kind == "infinite":
-            return "the chain rule meets an infinity on the way"
-        if doubt.kind != "disagreement":
-            continue
-        if graph.underflowed:
-            return "the engine underflows here"
-        if op := graph.kink_met():  # kinks can cancel, as in relu(z) + log(1 + exp(-abs(z)))
-            return f"f is smooth, but meets {op} on the way"
-        if graph.rounding(name).max() > 1e-7 * np.abs(found.gradients[name]).max():
-            return "the engine's gradient is lost in rounding here"
-    return None
