@@ -188,7 +188,9 @@ class _Names:
         if isinstance(item, Value):
             if item in self.records and not _matrix_of(item):
                 return self.records[item].symbol
-            return Symbol(self._unused("out" if item in self.records else "", "v"))
+            # The root as an entry of a matrix, or a number in an entry that the root does not use.
+            label = "out" if item in self.records else visible(str(item.label))
+            return Symbol(self._unused(label, "v"))
         stem = "V" if inputs_of(item.entries[0]) else "X"
         return Symbol(self._unused(visible(str(item.label)), stem), shown_shape(item.shape))
 

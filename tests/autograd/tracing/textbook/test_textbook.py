@@ -160,6 +160,7 @@ def test_a_users_rule_that_asks_which_operand_won_gives_no_formula():
         "x = [1, 2]; L = sum(sin([x[2], x[1], x[2]]*a))*b",
         "x = [1, 2]; W = random(2, 2); h = tanh(W @ x); L = norm([[h[1], a, a], [0, 2, b*h[2]]])",
         "x = [1, 2, 3]; v = [x[1]*x[2], a*x[3]]; L = b*v' @ v",
+        "c = b*b; H = [[a, b], [c, a*a]]; L = tr(sin(H))",
         "W = random(2, 3); H = tanh(a*W)'; L = sum(H @ W*b)",
     ],
 )
