@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from autograd.algebra.terms import Call, Derivative, Number, Symbol, Term, parts, substituted
-from autograd.algebra.tidy import tidy, total
+from autograd.algebra.tidy import by_entries, tidy, total
 from autograd.arrays.rules import has_rule
 from autograd.tracing.passes import Trace, as_trace
 from autograd.tracing.textbook.quantities import Quantity, find_quantities
@@ -131,7 +131,7 @@ def derived(
     ]
     zeros += [Equation(gradients[root], Number(1.0))] * (root in wanted)
     steps = [Equation(q.symbol, definition) for q, definition in helpers.items()]
-    steps += [Equation(gradients[q], total(terms)) for q, terms in received.items()]
+    steps += [Equation(gradients[q], by_entries(total(terms))) for q, terms in received.items()]
     closed = _closed(helpers, {gradients[q]: terms for q, terms in received.items()})
     results = [(q, closed[gradients[q]]) for q in quantities[-2::-1] if q in wanted]
     return Derivation(

@@ -50,3 +50,12 @@ def test_the_latex_compiles(stepgrad, workdir, command, subject):
     stepgrad(command, *subject, *["--view", "textbook"] * (command == "step"), "-o", "out.tex")
     run = subprocess.run(["pdflatex", "-halt-on-error", "out.tex"], input=b"", capture_output=True)
     assert run.returncode == 0, run.stdout[-1000:]
+
+
+@pytest.mark.parametrize(("command", "file"), [("draw", "graph.svg"), ("step", "page.html")])
+def test_a_number_in_an_entry_that_the_output_does_not_use_is_shown(
+    command, file, stepgrad, workdir
+):
+    program = "a = 1; b = 2; c = b*b; H = [[a, b], [c, 1]]; L = tr(sin(H))"
+    stepgrad(command, program, "-o", file)
+    assert "∂L/∂c" in (workdir / file).read_text("utf-8")

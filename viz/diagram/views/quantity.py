@@ -57,7 +57,7 @@ def quantity_box(
         if quantity.definition is None:
             stated = _value(moment, node, f"{shortened(equation(quantity))} = ")
             parts = [stated._replace(style="title")]
-        parts += [*rules, moment.grad_line(node, "grad ")] * has_gradient
+        parts += [*rules, _gradient(moment, node, "grad ")] * has_gradient
     else:
         value = Grid(_label("value"), _cells(moment, quantity, lambda n: _value(moment, n, "")))
         parts = [*title, [value]]
@@ -109,8 +109,8 @@ def _value(moment: Moment, node: Value, prefix: str) -> Line:
     return moment.number_line(prefix, None if is_answer else node.data)
 
 
-def _gradient(moment: Moment, node: Value) -> Line:
-    line = moment.grad_line(node, "", says_so_far=False)
+def _gradient(moment: Moment, node: Value, prefix: str = "") -> Line:
+    line = moment.grad_line(node, prefix, says_so_far=bool(prefix))
     return line if node in moment.trace.records else line._replace(node=None, shows="")
 
 
