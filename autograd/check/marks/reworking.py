@@ -24,6 +24,7 @@ from autograd.algebra.terms import (
     along,
     parts,
     softmax,
+    substituted,
 )
 from autograd.algebra.tidy import tidy
 from autograd.arrays.rules import pulled_back
@@ -102,6 +103,9 @@ def _forms(user: Symbol, definition: Term, upstream: Term) -> dict[Symbol, list[
         versions.append((replace(definition, op=replace(definition.op, textbook=None)), user))
     versions += [(short, user) for short in _by_name(definition)]
     found = [pulled_back(*version, upstream) for version in versions]
+    if isinstance(definition, Call) and definition.op is ops.relu:  # open where its result is > 0
+        gate = {definition.operands[0]: user}.get
+        found.append({name: rule and substituted(rule, gate) for name, rule in found[0].items()})
     return {source: list(dict.fromkeys(rules[source] for rules in found)) for source in found[0]}
 
 
@@ -127,7 +131,7 @@ class Reworking:
         with np.errstate(all="ignore"):
             numbers = self._derivatives(of, is_local) if of else self._values
             shape = WAYS, REPEATS, *quantity.symbol.shape
-            found = np.broadcast_to(numbers.get(quantity, 0.0), shape)[..., *asked.part]
+            found = np.broadcast_to(numbers.get(quantity, 0.0), shape)[:, :, *asked.part]
             return found[:, 0], 1.5 * np.nan_to_num(np.abs(found - found[:, :1])).max(axis=1)
 
     def _forward(self, quantity: Quantity) -> None:

@@ -110,6 +110,7 @@ def test_one_slip_costs_one_point(text, expected):
 def test_a_zero_is_carried_from_a_slip_that_is_not_a_zero():
     program = "w = 2; z = w - 1; a = relu(z); L = 3*a"
     assert marks("z = -1\na = 0\ndL/dw = 0", program) == "wrong carried carried"
+    assert marks("z = 1\na = -1\ndL/dw = 0", program) == "right wrong carried"  # by a > 0
 
 
 def test_a_true_zero_is_right_though_floats_miss_it():
