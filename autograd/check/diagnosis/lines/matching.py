@@ -48,7 +48,8 @@ class Matcher(NamedTuple):
             return Match.NAMESAKE
         if namesake and truth.named[namesake].holds(numbers, self.scales):
             return Match.SCALED
-        if truth.forward.holds(numbers) and not namesake:
+        may_be_forward = not (namesake and is_final)
+        if may_be_forward and truth.forward.holds(numbers):
             return Match.MISNAMED if truth.stands_for_another(name, numbers) else Match.FORWARD
         if truth.flows.holds(numbers, (1.0, *self.scales)):
             if namesake and is_final and not is_growing:
@@ -59,7 +60,7 @@ class Matcher(NamedTuple):
         if is_growing or not truth.is_whole or _is_constant(numbers, value):
             return Match.BLANK
         # What a max or a mask throws away is not in the graph, but the rest of its array is.
-        is_partly_forward = not namesake and truth.forward.has(numbers).mean() > 0.15
+        is_partly_forward = may_be_forward and truth.forward.has(numbers).mean() > 0.15
         return Match.BLANK if is_partly_forward else Match.NOTHING
 
 

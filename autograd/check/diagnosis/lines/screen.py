@@ -113,7 +113,10 @@ class Screen:
             return None
 
     def _is_news(self, numbers: Array, value: Any) -> bool:
-        sizes = np.abs(numbers)
+        truth, sizes = self.watch.truth, np.abs(numbers)
+        name = self.seen.match is not Match.NAMESAKE and truth.namesake(self.seen.part.name)
+        if name and truth.named[name].holds(numbers):
+            return True
         return (np.ptp(sizes) > 1e-12 or isinstance(value, float)) and not self.watch.reached.holds(
             sizes
         )

@@ -73,7 +73,11 @@ class Suspicion:
         feeds = self.feeds.get(seen)
         if not seen.match.is_off or feeds == set() or (feeds and feeds & self.watch.right):
             return False
-        return not any(x.match in (*WHOLE_GRADIENTS, Match.SCALED) for _, x in self.leads_to[seen])
+        return not any(
+            match in (*WHOLE_GRADIENTS, Match.SCALED)
+            or (match is Match.FORWARD and isinstance(visit.value, np.ndarray))
+            for _, (visit, match) in self.leads_to[seen]
+        )
 
     def sources(self, seen: Seen) -> list[Seen]:
         """The parts that its value is known to be made from, the latest first."""

@@ -25,7 +25,7 @@ from autograd.check.diagnosis.lines.sites import SitePart
 from autograd.check.diagnosis.lines.source import Source, Splice, walk
 from autograd.check.diagnosis.lines.task import Question
 from autograd.sweep import chain_rule, forward_order, local_derivatives
-from autograd.value import Value, floats_of, inputs_of
+from autograd.value import Constant, Value, floats_of, inputs_of
 
 MOST_EDGES = 250_000  # of f's graph, for the true pass to be worth its time
 _ALLOCATORS = {"zeros", "empty", "ones", "full", "zeros_like", "empty_like", "ones_like"}
@@ -144,7 +144,7 @@ def true_pass(replica: Replica, question: Question) -> TruePass:
     variables |= {name: list(np.ravel(x)) for name, x in leaves.items()}
     slopes = {node: local_derivatives(node, adjoints.get(node, 0.0)) for node in order}
     found = TruePass(
-        Pool(adjoints.values()),
+        Pool(x for node, x in adjoints.items() if not isinstance(node, Constant)),
         Pool([*adjoints.values(), *_flows(slopes, adjoints)]),
         Pool(x for node in order for x in (*floats_of(node), *slopes[node])),
         {n: Pool(adjoints.get(x, 0.0) for x in nodes) for n, nodes in variables.items() if nodes},

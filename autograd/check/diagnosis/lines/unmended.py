@@ -13,7 +13,8 @@ def unmended(suspicion: Suspicion) -> list[CodeSlip]:
     """The first suspect, and any other line that goes off by itself and spoils other gradients."""
     slips: list[CodeSlip] = []
     explained: set[Seen] = set()
-    for seen in suspicion.suspects:
+    # A slope, or a forward value that is computed another way, can be right and match nothing.
+    for seen in filter(suspicion.is_gradient, suspicion.suspects):
         if seen not in explained and suspicion.feeds.get(seen) and seen.match is Match.NOTHING:
             slip = _at(suspicion, seen)
             spoiled = {name for each in slips for name in each.subjects}

@@ -27,6 +27,7 @@ FAMILIES: dict[float, tuple[Family, ...]] = {
         references.other_indices,
         arithmetic.signs_and_scales,
         arithmetic.own_slopes,
+        arithmetic.idle_insertions,
     ),
     2.3: (arithmetic.insertions,),
 }

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.edits.lexicon import is_array, is_number, is_whole
@@ -152,10 +152,10 @@ def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     if not piece.text.startswith("-"):
         yield spot.edit(1.2 + depth, node, negated(piece), "sign")
     for factor in spot.modest(node, spot.words.factors[:60]):
-        product = (
+        scaled = (
             joined(factor, "*", piece) if factor.text[0].isdigit() else joined(piece, "*", factor)
         )
-        yield spot.edit(1.8 + depth, node, product, "missing factor", new=factor.text)
+        yield spot.edit(1.8 + depth, node, scaled, "missing factor", new=factor.text)
         quotient = joined(piece, "/", factor)
         if isinstance(node, ast.BinOp) and symbol_of(node) == "/" and factor.text[0].isdigit():
             quotient = joined(
@@ -206,6 +206,25 @@ def _replaceable(spot: Spot, node: ast.expr) -> Iterator[tuple[Piece | None, str
         yield spot.piece(left.left), old, variables(left.right, node.right)[:2]
 
 
+def idle_insertions(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
+    """A variable that is computed and never read was probably meant to go in somewhere."""
+    if spot.words.idle and is_quantity(spot, node) and (shape := spot.room(node)) is not None:
+        yield from _inserted(spot, node, spot.words.fitting(spot.words.idle, shape), 1.8)
+
+
+def _inserted(spot: Spot, node: ast.AST, others: list[Piece], cost: float) -> Iterator[LineEdit]:
+    piece, depth = spot.piece(node), depth_cost(spot, node)
+    ways: list[tuple[str, float, str, str]] = []
+    if takes_factors(spot, node):
+        ways += ("*", 0.0, "missing factor", ""), ("/", 0.3, "missing divisor", "")
+    if takes_terms(spot, node):
+        far = 0.8 if isinstance(spot.parent(node), ast.expr) and depth > 0.2 else 0.0
+        ways += ("+", far, "missing term", "+ "), ("-", far + 0.2, "missing term", "- ")
+    for (symbol, more, kind, sign), other in product(ways, others):
+        new = joined(piece, symbol, other)
+        yield spot.edit(cost + depth + more, node, new, kind, new=sign + other.text)
+
+
 def insertions(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """A missing factor or term, or another expression altogether."""
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
@@ -215,26 +234,10 @@ def insertions(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
         return
     plain = words.fitting([*words.arrays, *words.floats, *words.compounds], shape)
     slopes = words.fitting(words.slopes, shape)
-    if takes_factors(spot, node):
-        for other in plain:
-            yield spot.edit(
-                2.5 + depth, node, joined(piece, "*", other), "missing factor", new=other.text
-            )
-            yield spot.edit(
-                2.8 + depth, node, joined(piece, "/", other), "missing divisor", new=other.text
-            )
-        for other in slopes:
-            yield spot.edit(
-                2.6 + depth, node, joined(piece, "*", other), "missing slope", new=other.text
-            )
-    if takes_terms(spot, node):
-        far = 0.8 if isinstance(spot.parent(node), ast.expr) and depth > 0.2 else 0.0
-        for other in (Piece("1", cost=0.3), *plain):
-            for symbol, cost in ("+", 2.5), ("-", 2.7):
-                new = joined(piece, symbol, other)
-                yield spot.edit(
-                    cost + depth + far, node, new, "missing term", new=f"{symbol} {other.text}"
-                )
+    yield from _inserted(spot, node, [Piece("1", cost=0.3), *plain], 2.5)
+    for other in slopes if takes_factors(spot, node) else ():
+        new = joined(piece, "*", other)
+        yield spot.edit(2.6 + depth, node, new, "missing slope", new=other.text)
     if isinstance(node, ast.Constant):
         return
     for other in plain:

@@ -171,6 +171,10 @@ class Lexicon:
                 yield from (piece(f'{name}["{key}"]', x[key], 0.5) for key in keys)
 
     @cached_property
+    def idle(self) -> list[Piece]:
+        return [x for x in self.variables if is_array(x.value) and not self.phrases.reads[x.text]]
+
+    @cached_property
     def compounds(self) -> list[Piece]:
         return self.valued(piece for piece in self.phrases.expressions.values() if piece.cost > 0.2)
 
@@ -180,10 +184,9 @@ class Lexicon:
         indices = [i for i in self.phrases.indices if is_whole(evaluate(i, self.scope))]
         rows = (x for x in self.variables if _is_row(x.value))
         items = [Piece(f"{x.text}[{i}]", cost=0.6) for x in rows for i in indices[:8]]
-        idle = (x for x in self.variables if is_array(x.value) and x.cost < 0)
         slices = [i for i in self.phrases.indices if ":" in i][:8]
         return self.valued(
-            items + [Piece(f"{x.text}[{i}]", cost=0.3) for x in idle for i in slices]
+            items + [Piece(f"{x.text}[{i}]", cost=0.3) for x in self.idle for i in slices]
         )
 
     @cached_property
