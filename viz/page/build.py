@@ -17,6 +17,7 @@ from viz import palette
 from viz.page import assets, graph, live, textbook
 from viz.page.graph import Json
 from viz.page.pictures import Pictures
+from viz.page.unused import unused, with_unused
 from viz.page.views import views
 from viz.page.vocabulary import vocabulary
 
@@ -72,9 +73,12 @@ def stepper(
         )
     tape = tape_of(trace.root)
     descent = live.descent(trace, tape, learn, lr)
-    book, pictures = textbook_of(trace), Pictures(trace, tape.index)
+    book = textbook_of(trace)
+    index = with_unused(tape, book)
+    pictures = Pictures(trace, index)
     data = {
         "nodes": graph.nodes(trace),
+        "unused": unused(tape, index),
         "meanings": {tape.index[trace.node(k)]: visible(v) for k, v in (meanings or {}).items()},
         "notes": graph.NOTES,
         "tape": tape.as_json(),
@@ -82,7 +86,7 @@ def stepper(
         "live": live.fields(trace, tape),
         "descent": descent,
         "scoring": live.probabilities(trace, tape),
-        "textbook": textbook.steps(book, tape.index),
+        "textbook": textbook.steps(book, index),
         "views": views(book, pictures, view, sample),
         "layouts": pictures.layouts,
         "vocabulary": vocabulary(),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograd.algebra.terms import Symbol, Term, Verbatim, parts
-from autograd.tracing.tape.flat import number_as_json
 from autograd.tracing.textbook.book import Book, Factor, QuantityStep
 from autograd.tracing.textbook.explain import (
     Row,
@@ -31,7 +30,6 @@ def steps(book: Book, index: Index) -> Json:
 
 
 def _quantity(book: Book, quantity: Quantity, index: Index) -> Json:
-    """An entry that the root does not depend on is on no tape, so it comes as its value."""
     rows, columns = shape = quantity.symbol.shape
     return {
         "shown": UNICODE.write(quantity.symbol),
@@ -41,9 +39,7 @@ def _quantity(book: Book, quantity: Quantity, index: Index) -> Json:
         "width": columns,
         "down": kept(rows),
         "across": kept(columns),
-        "entries": [
-            index.get(node, {"value": number_as_json(node.data)}) for node in quantity.entries
-        ],
+        "entries": [index[node] for node in quantity.entries],
     }
 
 

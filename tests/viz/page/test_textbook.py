@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from autograd import array, label, softmax
+from autograd import Op, Value, array, label, softmax
 from autograd.tracing.textbook.explain import notes, tell
 from autograd.tracing.textbook.text import textbook
 
@@ -74,6 +74,26 @@ def test_p_minus_y_is_told_only_while_the_targets_sum_to_one(visit):
     expect(page.locator("#step .shortcut")).to_contain_text("p - y")
     page.get_by_label("y[1]").fill("1")
     expect(page.locator("#step .shortcut")).to_have_count(0)
+
+
+def test_an_entry_that_the_output_does_not_use_follows_an_edit(visit, formula):
+    page = visit(formula("p = softmax(z); L = -log(p[1])", "z=[1, 2]"), "#step=1")
+    page.get_by_label("z[1]").fill("2")
+    box = page.locator(".node", has_text="p = softmax").locator("text").all_text_contents()
+    assert [text for text in box if text[-1].isdigit()] == ["0.5", "0.5", "-2", "0"]
+    page.click("#next")
+    assert numbers(page.locator("#step .equation")) == [0.5, 0.5]
+
+
+def test_such_an_entry_is_blank_if_the_page_cannot_work_it_out(visit):
+    x = Value(3, label="x")
+    own = Op("own", lambda x: 7 * x, lambda out, x: (7.0,))
+    h = array([x, own(x)]) * 2
+    label({"h": h})
+    page = visit(h[0] ** 2, "#step=9")
+    assert "42" in page.locator("#graph text").all_text_contents()
+    page.get_by_label("x", exact=True).fill("4")
+    assert not {"42", "nan"} & set(page.locator("#graph text").all_text_contents())
 
 
 def test_a_large_matrix_is_cut_short(visit):

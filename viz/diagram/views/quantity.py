@@ -57,13 +57,14 @@ def quantity_box(
         if quantity.definition is None:
             stated = _value(moment, node, f"{shortened(equation(quantity))} = ")
             parts = [stated._replace(style="title")]
-        parts += [*rules, _gradient(moment, node, "grad ")] * has_gradient
+        parts += [*rules, moment.grad_line(node, "grad ")] * has_gradient
     else:
         value = Grid(_label("value"), _cells(moment, quantity, lambda n: _value(moment, n, "")))
         parts = [*title, [value]]
         if has_gradient:
             label = _label("so far" if _is_partial(moment, quantity.entries[0]) else "grad")
-            gradient = Grid(label, _cells(moment, quantity, lambda n: _gradient(moment, n)))
+            cells = _cells(moment, quantity, lambda n: moment.grad_line(n, "", says_so_far=False))
+            gradient = Grid(label, cells)
             parts = [*title, *rules, [value, gradient]] if is_wide else [*parts, *rules, [gradient]]
     return replace(box, parts=parts)
 
@@ -72,7 +73,7 @@ def colour_entries(moment: Moment, boxes: list[Box]) -> None:
     """A number's box takes the colour of its gradient. In a matrix, each entry has its own."""
     records = moment.trace.records
     shown = [line.node for box in boxes for line in box.lines if line.shows == "grad"]
-    scale = palette.largest(records[node].grad for node in shown if node is not None)
+    scale = palette.largest(records[node].grad for node in shown if node in records)
     for box in boxes:
         for grid in box.grids if not moment.is_one_of_many else []:
             for row in grid.rows:
@@ -106,12 +107,8 @@ def _value(moment: Moment, node: Value, prefix: str) -> Line:
         return moment.value_line(node, prefix)
     # An entry that the root does not depend on is in no trace.
     is_answer = moment.showing is Showing.BLANKS and inputs_of(node)
-    return moment.number_line(prefix, None if is_answer else node.data)
-
-
-def _gradient(moment: Moment, node: Value, prefix: str = "") -> Line:
-    line = moment.grad_line(node, prefix, says_so_far=bool(prefix))
-    return line if node in moment.trace.records else line._replace(node=None, shows="")
+    line = moment.number_line(prefix, None if is_answer else node.data)
+    return line._replace(node=node, shows="value")
 
 
 def _cells(moment: Moment, quantity: Quantity, cell: Callable[[Value], Line]) -> list[list[Line]]:

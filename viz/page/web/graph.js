@@ -19,6 +19,11 @@ nodes.forEach((node, id) => {
   });
 });
 
+// Entries of matrices that the output does not depend on. Their ids follow those of the nodes.
+export const unused = data.unused.map((entry, k) => (
+  { ...entry, id: nodes.length + k, recorded: Number(entry.recorded), isUnused: true, arrivals: [] }));
+export const byId = [...nodes, ...unused];
+
 export const inputs = data.live.order.map((id) => nodes[id]);
 export const backwardOrder = nodes.filter((node) => node.kind === "inner").reverse();
 

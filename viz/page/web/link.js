@@ -24,8 +24,8 @@ let again = null;
 
 export function writeLink(isAgain = false) {
   if (!hasAddress) return;
-  const byId = (map) => [...map].map(([edge, item]) => [edge.id, item]);
-  const own = { marks: byId(state.marks), attempts: byId(state.attempts), losses: state.losses, page: data.id };
+  const withIds = (map) => [...map].map(([edge, item]) => [edge.id, item]);
+  const own = { marks: withIds(state.marks), attempts: withIds(state.attempts), losses: state.losses, page: data.id };
   // Browsers ignore or refuse many writes in a row, so the last one is made once more.
   clearTimeout(again);
   if (!isAgain) again = setTimeout(writeLink, 1000, true);

@@ -2,7 +2,7 @@
 
 import { exactly, gradientNumber } from "./chain.js";
 import { element } from "./dom.js";
-import { gradientOf, pick, state, valueOf } from "./state.js";
+import { gradientOf, isKnown, pick, state, valueOf } from "./state.js";
 
 export function inBrackets(rows) {
   const cells = rows.flat().map((cell) => element("span", {}, cell));
@@ -22,7 +22,7 @@ export function opening(entry, content) {
   return element("button", { ...properties, onclick: () => pick([entry]) }, content);
 }
 
-export const valueCell = (entry) => opening(entry, exactly(valueOf(entry)));
+export const valueCell = (entry) => (isKnown(entry) ? opening(entry, exactly(valueOf(entry))) : "…");
 
 // Where other entries of a matrix have got their part, one that got none has 0 so far.
 export function gradientCell(entry) {

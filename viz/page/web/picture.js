@@ -6,9 +6,9 @@ import { fill, largest, stroke, thickness } from "./colours.js";
 import { number } from "./digits.js";
 import { $, element } from "./dom.js";
 import { forward } from "./floats.js";
-import { data, edges, nodes } from "./graph.js";
+import { byId, data, edges, nodes } from "./graph.js";
 import { showScene, viewport } from "./scene.js";
-import { currentStep, gradientOf, isHidden, isMade, isPassed, state, valueOf } from "./state.js";
+import { currentStep, gradientOf, isHidden, isKnown, isMade, isPassed, state, valueOf } from "./state.js";
 
 let scene = null;
 let followed = {};
@@ -30,7 +30,7 @@ function scored(node) {
 const written = (x) => (typeof x === "number" ? number(x) : x);
 
 const SHOWS = {
-  value: (node) => (isMade(node) ? number(valueOf(node)) : "…"),
+  value: (node) => (isMade(node) && isKnown(node) ? number(valueOf(node)) : "…"),
   grad: (node) => written(gradientOf(node)),
   prediction: (node) => (isMade(node) ? number(scored(node).p) : "…"),
   miss(node) {
@@ -54,14 +54,14 @@ function fillOf(node, scale) {
 const isUnfinished = (node) => typeof gradientOf(node) === "number" && !node.arrivals.every(isPassed);
 
 function paintLine({ text, shows, node, cell, ground }, shape, scale) {
-  const isSoFar = shows === "grad" && isUnfinished(nodes[node]);
-  shape.textContent = text + SHOWS[shows](nodes[node]) + (isSoFar && !cell ? "+…" : "");
+  const isSoFar = shows === "grad" && isUnfinished(byId[node]);
+  shape.textContent = text + SHOWS[shows](byId[node]) + (isSoFar && !cell ? "+…" : "");
   shape.classList.toggle("so-far", isSoFar);
-  shape.classList.toggle("picked", state.picked.includes(nodes[node]));
+  shape.classList.toggle("picked", state.picked.includes(byId[node]));
   if (!cell) return;
   const ems = 0.56 * shape.textContent.length - 0.25 * (shape.textContent.split(/[-.]/).length - 1);
   shape.style.fontSize = `${Math.min(16, (cell - 2) / ems)}px`; // a long number must not run into the next
-  if (shows === "grad") ground.style.fill = fillOf(nodes[node], scale);
+  if (shows === "grad") ground.style.fill = fillOf(byId[node], scale);
 }
 
 function paintBox(box, scale) {

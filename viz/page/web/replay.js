@@ -2,7 +2,7 @@
 
 import { number } from "./digits.js";
 import { forward } from "./floats.js";
-import { backwardOrder, data, edges, nodes, operandsOf, root } from "./graph.js";
+import { backwardOrder, byId, data, edges, nodes, operandsOf, root, unused } from "./graph.js";
 
 const ROUNDING = 1e-14; // of a sum, against the sizes of its terms
 
@@ -20,7 +20,7 @@ export function partialsOf({ instructions, partials }, out, operands) {
 
 // All the numbers of a pass, with the inputs in `edits` changed. Unchanged, they are Python's own.
 export function replay(edits) {
-  const values = nodes.map((node) => edits.get(node) ?? node.recorded);
+  const values = byId.map((node) => edits.get(node) ?? node.recorded);
   const locals = edges.map((edge) => edge.recorded);
   const inner = edits.size ? backwardOrder.toReversed() : [];
   do {
@@ -31,6 +31,9 @@ export function replay(edits) {
     if (!Number.isFinite(out) && !Object.is(out, node.recorded)) throw noValue(node, out, operands);
     const partials = partialsOf(node.recipe, out, operands);
     for (const edge of node.edges) locals[edge.id] = partials[edge.operand];
+  }
+  for (const { id, kind, op, operands } of edits.size ? unused : []) {
+    if (kind === "inner") values[id] = op ? forward(op, operands.map((operand) => values[operand])) : NaN;
   }
   return { values, locals, ...sweep(locals) };
 }

@@ -55,8 +55,8 @@ function prepareBox(box, shape) {
     const line = box.lines[i];
     setAttributes(text, anchors[i]);
     text.textContent = line.text;
-    if (line.shows) onPick(text, [line.node]);
-    if (line.cell) onPick((line.ground = groundUnder(text, line.cell)), [line.node]);
+    if (line.cell) line.ground = groundUnder(text, line.cell);
+    if (line.node in nodes) for (const part of [text, line.ground].filter(Boolean)) onPick(part, [line.node]);
   });
   addMeaning(box);
   if (!box.nodes.length) return;

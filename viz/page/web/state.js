@@ -40,7 +40,8 @@ export function currentStep() {
   return currentWalk().steps[taken > 0 ? taken - 1 : -taken];
 }
 
-export const valueOf = (node) => state.numbers.values[node.id] ?? node.recorded;
+export const valueOf = (node) => state.numbers.values[node.id];
+export const isKnown = (node) => !(node.isUnused && Number.isNaN(valueOf(node)));
 export const isMade = (node) => node.kind !== "inner" || stepOf(node) > -stepsTaken();
 export const isPassed = (edge) => stepOf(edge.node) <= stepsTaken();
 export const isHidden = (edge) => state.isQuiz && !state.marks.has(edge);
@@ -52,7 +53,7 @@ export const sumOver = (edges) => edges.reduce((sum, edge) => sum + state.number
 
 // A gradient as far as the reader may know it: a number, "…" before it arrives, or "?" in the quiz.
 export function gradientOf(node) {
-  if (node === root) return stepsTaken() >= 0 ? 1 : "…";
+  if (node === root || node.isUnused) return stepsTaken() >= 0 ? Number(node === root) : "…";
   const edges = arrived(node);
   return !edges.length ? "…" : isHidden(edges.at(-1)) ? "?" : sumOver(edges);
 }

@@ -9,6 +9,7 @@ import { quantities } from "./quantities.js";
 function walk(name, steps) {
   const stepOf = new Map(steps.flatMap((step, i) => step.nodes.map((node) => [node, i + 1])));
   steps.forEach((step, i) => {
+    for (const entry of step.quantity?.entries ?? []) if (entry.isUnused) stepOf.set(entry, i + 1);
     step.number = i + 1;
     for (const question of step.questions) Object.assign(question, { step, last: question.edges.at(-1) });
   });
