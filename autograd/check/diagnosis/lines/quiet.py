@@ -1,4 +1,4 @@
-"""While edits run, nothing is printed, logged or written, and random state is kept."""
+"""While edits run, nothing is printed, logged, traced or written, and random state is kept."""
 
 import functools
 import logging
@@ -44,9 +44,12 @@ def quiet() -> Iterator[None]:
         dice, level = dice_among([]), logging.root.manager.disable
         was_quiet, _thread.is_quiet = _is_quiet(), True
         logging.disable()
+        tracer = sys.gettrace()  # a debugger must not stop in a copy, nor coverage count it
+        sys.settrace(None)
         try:
             yield
         finally:
+            sys.settrace(tracer)
             _thread.is_quiet = was_quiet
             logging.disable(level)
             for each in dice:

@@ -102,7 +102,7 @@ def other_constants(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
         if kind == "constant":
             near += 0.5, value * 2, value / 2, value * 10, value / 10, 1 - value, 1.5, -0.5, -1.5
         for rank, x in enumerate(dict.fromkeys(near)):
-            if x != value and not _is_idle(spot.parent(node), node, x):
+            if x != value and not _is_pointless(spot.parent(node), node, x):
                 number = type(value)(x) if x == int(x) else round(x, 12)
                 yield spot.edit(1.2 + rank / 20, node, Piece(str(number), SIGNED + (x >= 0)), kind)
         for piece in spot.modest(
@@ -113,14 +113,18 @@ def other_constants(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
             yield spot.edit(3.2, node, piece, "expression")
 
 
-def _is_idle(parent: ast.AST, node: ast.AST, x: float) -> bool:
-    """Nobody writes `+ 0` or `* 1`, and leaving the constant out is another edit."""
-    idle = {"+": 0, "-": 0, "*": 1, "/": 1, "**": 1, "//": 1}.get(symbol_of(parent))
+def _is_pointless(parent: ast.AST, node: ast.AST, x: float) -> bool:
+    """Nobody writes `+ 0`, `* 0` or `* 1`, and leaving something out is another edit."""
+    if x == 0 and symbol_of(parent) == "*":
+        return True
+    neutral = {"+": 0, "-": 0, "*": 1, "/": 1, "**": 1, "//": 1}.get(symbol_of(parent))
     if isinstance(parent, ast.Slice):
         return node is parent.step and x == 1
     is_first = node is getattr(parent, "left", None)
     return (
-        isinstance(parent, ast.BinOp) and x == idle and (not is_first or symbol_of(parent) in "+*")
+        isinstance(parent, ast.BinOp)
+        and x == neutral
+        and (not is_first or symbol_of(parent) in "+*")
     )
 
 

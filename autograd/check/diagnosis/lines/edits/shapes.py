@@ -49,7 +49,8 @@ def other_calls(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
         splice = Splice(end - len(name), end, other)
         yield LineEdit(1.2 + rank / 10, (splice,), Change("function", name, other))
     inner = [function.value] if isinstance(function, ast.Attribute) and is_method else []
-    for operand in (*inner, *node.args[:2]):
+    is_statement = isinstance(spot.parent(node), ast.Expr)  # which `pass` leaves out
+    for operand in () if is_statement else (*inner, *node.args[:2]):
         if not isinstance(operand, (ast.Constant, ast.Starred)):
             kind = "clipped" if name == "clip" else "direction" if name == "reversed" else "extra"
             yield spot.edit(1.7, node, spot.piece(operand), kind, old=name)

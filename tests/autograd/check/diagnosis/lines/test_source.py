@@ -51,14 +51,18 @@ def test_tabs_and_greek_letters_stay_as_they_are(check, two_layers):
     assert check(source).slips[0].fix == "\tdb1 = δ.sum(axis=0)"
 
 
-def test_a_tracer_keeps_its_place(check, two_layers):
+def test_a_tracer_keeps_its_place_and_sees_no_edited_copy(load, two_layers):
+    net, seen = load(two_layers(SLIP)), set()
+
     def tracer(frame, event, argument):
-        return None
+        if frame.f_code.co_name == "formula":
+            seen.add(frame.f_code)
 
     before = sys.gettrace()
     sys.settrace(tracer)
     try:
-        report, after = check(two_layers(SLIP)), sys.gettrace()
+        report, after = check_gradient(net.f, net.formula, net.at), sys.gettrace()
     finally:
         sys.settrace(before)
     assert after is tracer and report.slips[0].fix == FIX
+    assert seen == {net.formula.__code__}
