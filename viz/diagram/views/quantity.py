@@ -73,7 +73,9 @@ def colour_entries(moment: Moment, boxes: list[Box]) -> None:
     """A number's box takes the colour of its gradient. In a matrix, each entry has its own."""
     records = moment.trace.records
     shown = [line.node for box in boxes for line in box.lines if line.shows == "grad"]
-    scale = palette.largest(records[node].grad for node in shown if node in records)
+    scale = palette.largest(
+        records[node].grad for node in shown if node is not None and node in records
+    )
     for box in boxes:
         for grid in box.grids if not moment.is_one_of_many else []:
             for row in grid.rows:

@@ -43,7 +43,7 @@ function welcome() {
 function account(step) {
   const telling = TELLINGS[currentWalk().name];
   const parts = telling.forward(step);
-  if (!isDrawn(step)) parts.push(paragraph("hint", "This view leaves this node out."));
+  if (step.heads.length && !isDrawn(step)) parts.push(paragraph("hint", "This view leaves this node out."));
   if (stepsTaken() <= 0) return parts;
   // A note such as "no gradient passes" would give the answer away.
   const notes = [...step.notes, ...(openQuestions().length ? [] : notesOn(step, state.numbers))];
