@@ -219,9 +219,19 @@ def kink(op: str | None) -> str:
     )
 
 
+@cause("kink")
+def shut() -> str:
+    return "It holds here only as 0 = 0, and fails beyond a kink. Check at another point."
+
+
 @cause("limit")
 def not_examined(most: int) -> str:
     return f"Not checked: {most} lines are examined on their own, the limit. Mend those first."
+
+
+@note
+def zero_throughout(subject: str) -> str:
+    return f"At all of them {visible(subject)} is zero, which shows little."
 
 
 @note

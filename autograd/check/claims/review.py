@@ -14,6 +14,7 @@ from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.verdicts import judged, judged_together
 from autograd.check.claims.working import Sheet, Working
 from autograd.check.report import Cause, Finding, Note, Report, Verdict
+from autograd.formula.code import names_in
 
 MOST_APART = 12  # gradients that look right, and are still put to the checker one by one
 MOST_EXAMINED = 60  # lines that do not look right: each costs a whole check, and a search
@@ -69,7 +70,7 @@ class Review:
             self._judge_many(claims[: len(claims) // 2])
             self._judge_many(claims[len(claims) // 2 :])
             return
-        self.notes |= dict.fromkeys(report.notes)
+        self._keep_notes(report, "a group of the lines")
         for claim in claims:
             found = _finding(claim, "correct") if report else _skipped(claim)
             self.findings.setdefault(claim, found)
@@ -92,9 +93,18 @@ class Review:
         elif report and not looks_right and (labels := self._labels_it_needs(claim, report)):
             self._mend(claim, _finding(claim, "wrong", causes.only_for_labels(labels)))
             return
+        elif report and claim.line and _is_empty_pass(claim, report):
+            self.findings[claim] = _finding(claim, "inconclusive", causes.shut())
         elif verdict.verdict != "correct" or claim not in self.findings:  # it may be carried
             self.findings[claim] = replace(verdict, subject=claim.subject, line=claim.line)
-        self.notes |= dict.fromkeys(x for x in report.notes if x not in _notes(report, "symmetric"))
+        self._keep_notes(report, claim.subject)
+
+    def _keep_notes(self, report: Report, subject: str) -> None:
+        for note in report.notes:
+            if note in _notes(report, "all zero") and len(self.working.claims) > 1:
+                self.notes[causes.zero_throughout(subject)] = None
+            elif note not in _notes(report, "symmetric"):  # which is advice for Python code
+                self.notes[note] = None
 
     def _labels_it_needs(self, claim: Claim, report: Report) -> list[str]:
         """The checker leaves [[1, 0], [0, 1]] as it is, which would hide a missing transpose."""
@@ -162,6 +172,12 @@ class Review:
 
 def _notes(report: Report, kind: str) -> list[Note]:
     return [note for note in report.notes if isinstance(note, Note) and note.kind == kind]
+
+
+def _is_empty_pass(claim: Claim, report: Report) -> bool:
+    """Behind a shut ReLU, any product with the upstream gradient is 0, right or wrong."""
+    is_formula = any(names_in(claim.formula.code))
+    return is_formula and all(_notes(report, kind) for kind in ("all zero", "beyond a kink"))
 
 
 def _skipped(claim: Claim) -> Finding:

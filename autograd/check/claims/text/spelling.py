@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from autograd.formula.tokens import INFIX, Token, as_typed, lines_of, plain, statements
+from autograd.formula.tokens import INFIX, Token, as_typed, lines_of, plain, plain_name, statements
 from autograd.formula.vocabulary import CONSTANTS, Vocabulary
 
 LONGEST_RUN = 16  # characters, of names that are written with nothing between
@@ -17,6 +17,8 @@ _HEADING = re.compile(r"^[^=]*:$")
 _BULLET = re.compile(r"^\s*[-*] ")
 _CLOSING = re.compile(r"(?<=\S)[.,]?(?:(?: ?\t|  )\s*\(\d{1,3}\))?$")
 _NUMPY = re.compile(r"\bnp\.(?=[a-z])|, ?keepdims ?= ?True")
+# W_2 for W2, the reverse, and y_hat for ŷ.
+_OTHER_SPELLINGS = [(r"_(?=\d)", ""), (r"(?<=[^\d_])(?=\d)", "_"), (r"(?<=.)_?hat$", "\u0302")]
 _LAYER = re.compile(r"\^\{?[(\[](\d+)[)\]]\}?|\^\{(\d+)\}|\^(\d+)")
 
 
@@ -100,8 +102,8 @@ def _names_in(token: Token, after: Token, vocabulary: Vocabulary) -> list[Token]
     text, known = token.text, vocabulary.names
     if _is_known(text, known) or vocabulary.has_function(text) or text in CONSTANTS:
         return [token]
-    for other in re.sub(r"_(?=\d)", "", text, count=1), re.sub(r"(?<=[^\d_])(?=\d)", "_", text):
-        if _is_known(other, known):  # W_2 for W2, or the reverse
+    for pattern, instead in _OTHER_SPELLINGS:
+        if _is_known(other := plain_name(re.sub(pattern, instead, text, count=1)), known):
             return [token._replace(text=other)]
 
     @cache

@@ -48,7 +48,7 @@ def marks(program, derivation):
         (LAYER, "dŷ/da = ŷ(1 - ŷ); dL/da = dL/dŷ ⊙ dŷ/da; dL/dW = dL/da · xᵀ", 3),
         (LAYER, "dŷ/da = diag(σ'(a)); dL/da = dŷ/da @ dL/dŷ; dL/dW = np.outer(dL/da, x)", 3),
         (LAYER, "da/db = eye(2); da/db = 1; da/dx = W; da/dx = Wᵀ", 4),
-        (LAYER, "L = (y - ŷ)·(y - ŷ); dL/dW[1,2] = dL/da[1]*x[2]; dL/dŷ = 2.*(ŷ-y)", 3),
+        (LAYER, "L = (y - ŷ)·(y - ŷ); dL/dW[1,2] = dL/da[1]*x[2]; dL/dy_hat = 2.*(yhat-y)", 3),
         (SQUARE, "Δ = (P - Y)P(1 - P); dL/dW = ΔXᵀ; dL/db = Δ 1; (dL/db)ᵀ = 1ᵀ Δᵀ", 3),
         (SOFTMAX, "dL/dZ = P - Y", 1),
         ("m = 4; X = random(2, 4); w = random(2); L = mean(w' @ X)", "dL/dw = X 1/m", 1),
@@ -135,6 +135,11 @@ def test_a_longer_derivation_does_not_run_the_program_more_often(factor, rest, m
         return len(runs)
 
     assert cost(24) < 1.5 * cost(6)
+
+
+def test_a_slip_behind_a_shut_relu_does_not_pass():
+    program = "w = -1; x = 2; z = w*x; h = relu(z); L = (h - 1)^2"
+    assert marks(program, "dL/dz = 2(h - 1)[z > 0]; dL/dw = dL/dz*w; dL/dx = dL/dz*w") == "r?r"
 
 
 def test_past_the_limit_a_line_is_left_unchecked_and_never_passed(monkeypatch):
