@@ -70,7 +70,8 @@ class Screen:
         ]
         if any(self._is_news(numbers, new) for numbers in true):
             return Outlook.HIT
-        if not self._has_raised and getattr(new, "shape", ()) != getattr(old, "shape", ()):
+        shapes = getattr(old, "shape", ()), self.spot.room(self.seen.part.node)
+        if not self._has_raised and getattr(new, "shape", ()) not in shapes:
             return Outlook.MISS if self.watch.has_wrong_shapes else Outlook.RESHAPED
         if true:  # as another name, a mask or a transpose would give
             return Outlook.PLAUSIBLE
