@@ -46,7 +46,8 @@ class Written(NamedTuple):
 
         `rounding` is how far rounding on the way may have moved the truth.
         """
-        own_digits = np.where(self.digits >= 2, half_a_unit(truth, self.digits), 0.0)
+        smaller = np.minimum(np.abs(truth), np.abs(self.numbers))  # 0.96 is no rounding of 1
+        own_digits = np.where(self.digits >= 2, half_a_unit(smaller, self.digits), 0.0)
         slack = np.maximum(WITHIN * np.abs(truth), own_digits + rounding)
         return ~apart(self.numbers, truth, slack * (1 + 1e-9)) & np.isfinite(slack)
 

@@ -214,3 +214,16 @@ def test_long_inputs_may_be_rounded():
 def test_titles_are_no_answers_and_an_answer_may_begin_below_its_name():
     text = "Seed: 3\nForward pass:\n-----\nz =\n1\n2\n3\nBackward\ndL/dx[1] =\n-0.755"
     assert marks(text, SOFTMAX) == "right wrong"
+
+
+@pytest.mark.parametrize(
+    ("typed", "truth", "mark"),
+    [
+        ("0.96", 1, "wrong"),
+        ("-0.098", -0.102, "wrong"),
+        ("1.0", 1.04, "right"),
+        ("1.0", 0.96, "wrong"),
+    ],
+)
+def test_near_a_power_of_ten_rounding_goes_by_the_finer_digits(typed, truth, mark):
+    assert marks(f"y = {typed}", f"x = {truth}; y = 1*x") == mark
