@@ -81,16 +81,16 @@ def against_pytorch():
 def one_check(sizes, samples, kind):
     """Run in a process of its own, so that the memory is that of this check."""
     loss, formulas, at, _ = network(sizes, samples)
-    start = time.perf_counter()
+    start = time.process_time()
     report = check_gradient(loss, formulas[kind], at)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     result = report.verdict + ", with a fix" * any(finding.fix for finding in report.findings)
     return result, duration(seconds), f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
 
 
 def speed():
-    heading("Network", "Samples", "Formula", "Verdict", "Time", "Memory")
+    heading("Network", "Samples", "Formula", "Verdict", "Processor time", "Memory")
     large = ["right", "a slip", "one entry 1% off"]
     cases = [((4, 5, 3), 6, "a slip"), ((64, 32, 3), 16, "a slip")]
     cases += [((784, 100, 10), samples, kind) for samples in (4, 64) for kind in large]
