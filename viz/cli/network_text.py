@@ -14,7 +14,7 @@ from autograd.tracing.textbook.quantities import Quantity
 from autograd.wording.notation import TYPED
 from nn.textbook import quantities_of
 
-_ONE_NODE = re.compile(r"\b[d∂]?(?:[wbza]\d+_\d|t\d+(?:\b|_))")
+_ONE_NODE = re.compile(r"\b[d∂]?(?:[wbza](?:\d+_|[¹²³⁴-⁹]+)\d|t\d+(?:\b|_))")
 
 
 def as_program(trace: Trace, claims: Iterable[str]) -> tuple[Program, list[str]]:
@@ -23,8 +23,8 @@ def as_program(trace: Trace, claims: Iterable[str]) -> tuple[Program, list[str]]
     Also the single targets: a right formula may rely on their being what they are.
     """
     *quantities, y, loss = quantities_of(trace)
-    code = (line.partition("#")[0] for text in claims for line in text.splitlines())
-    if any(_ONE_NODE.search(plain_name(line)) for line in code):
+    code = plain_name(re.sub("#.*", "", "\n".join(claims)))
+    if _ONE_NODE.search(code):
         targets = _names("t", y)
         lines = [*_node_by_node(quantities), *_set(targets, y), f"y = {_literal(targets)}"]
         fixed = list(targets.flat)
@@ -33,7 +33,10 @@ def as_program(trace: Trace, claims: Iterable[str]) -> tuple[Program, list[str]]
     activations = {_activation(a) for a in quantities[4::4]} - {""}
     if len(activations) == 1:  # so that a claim can say f'(z2)
         lines.insert(0, f"f(z) = {activations.pop()}(z)")
-    return parse("\n".join([*lines, _line(loss)])), fixed
+    text = "\n".join([*lines, _line(loss)])
+    if not fixed and re.search(r"\bt\b", code):  # the targets' other usual name
+        text = re.sub(r"\by\b", "t", text)
+    return parse(text), fixed
 
 
 def _line(quantity: Quantity) -> str:

@@ -150,8 +150,15 @@ def test_the_report_says_why(program, claim, status, words, stepgrad):
     assert words in stepgrad("check", program, "--claim", claim, status=status).stdout
 
 
-def test_a_network_takes_claims_about_single_weights(findings):
-    claim = "∂C/∂w³₁₂ = (a³₁ − t₁) f'(z³₁) a²₂"
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "∂C/∂w³₁₂ = (a³₁ − t₁) f'(z³₁) a²₂",
+        "∂C/∂a³₁ = a³₁ − y[1]",
+        "W3 = ((a3 - t) * f'(z3)) @ a2'",
+    ],
+)
+def test_a_network_takes_claims_about_nodes_and_about_layers(claim, findings):
     assert findings("--net", "2,3,2", "--claim", claim, status=0)
 
 

@@ -1,6 +1,7 @@
 """From text to claims: what each line is about, and which names it gives to later lines."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -46,8 +47,10 @@ class ClaimReader:
 
     def __init__(self, program: Program) -> None:
         self.typed_output = program.body[-1].name
+        self._assigned = Counter([*program.inputs, *(line.name for line in program.body)])
         self.program = with_named_output(program.versioned())
         self.names = Names(self.program, self.program.body[-1].name or "")
+        self._versions = {_texts(a.code): b for a, b in zip(program.body, self.program.body)}
         self.claims: list[Claim] = []
         self.updated: list[str] = []  # by lines such as w = w - η*dL/dw, which claim nothing
         self._count = 0
@@ -60,6 +63,8 @@ class ClaimReader:
         try:
             lines = paper_statements(text)
             above = set(filter(None, map(_differentiated, lines)))
+            if self.typed_output is None:  # then the derivation may call it what it likes
+                self.names.for_output |= above - self.names.known - {x[0].text for x in lines}
             self._losses = above & self.names.for_output
             for tokens in lines:
                 if self._is_update(tokens):
@@ -82,8 +87,7 @@ class ClaimReader:
 
     def _is_update(self, tokens: list[Token]) -> bool:
         name, *rest = (token.text for token in tokens[:4])
-        is_assigned_again = f"{name}_1" in self.program.shapes
-        is_input = name in self.program.inputs and not is_assigned_again
+        is_input = name in self.program.inputs and self._assigned[name] == 1
         return is_input and rest in (["=", name, "-"], ["=", name, "+"])
 
     def _settle_unused(self) -> None:
@@ -106,13 +110,39 @@ class ClaimReader:
         if max(self._count, len(self.claims)) + sum(x.text == "=" for x in tokens) > MOST_CLAIMS:
             raise start.error(f"there are more than {MOST_CLAIMS:,} claims, the limit")
         self._count += 1
-        is_new_function = (
-            not function_named(start.text) and start.text not in self.program.definitions
-        )
-        if parameters_of(tokens) and is_new_function:
+        has_meaning = function_named(start.text) or start.text in self.program.definitions
+        if parameters_of(tokens) and not has_meaning:
             self._define(tokens)
             return
         first, *sides = self._sides(tokens, alone)
+        if not alone and self._assigned[first.lone_name or ""] > 1:
+            first, sides[0] = self._as_version(first, sides[0])
+        self._chain(first, sides, alone, d_means_gradient, used)
+
+    def _as_version(self, left: Side, right: Side) -> tuple[Side, Side]:
+        """A copy of one of the lines that assign h is about that line's h, which may be h_1."""
+        line, (step,) = self._versions.get(_texts(right.code)), left.code
+        if line and line.name and line.start.text == step.action:
+            code = [x._replace(action=y.action) for x, y in zip(right.code, line.code)]
+            return left._replace(code=[step._replace(action=line.name)]), right._replace(code=code)
+        if any(name == step.action for name, _ in names_in(right.code)):
+            name = step.token.text
+            raise step.token.error(
+                f"the program assigns {quoted(name)} more than once: here, its values are "
+                f"{name}_1, {name}_2 and so on, as `derive` writes them"
+            )
+        return left, right
+
+    def _chain(
+        self,
+        first: Side,
+        sides: list[Side],
+        alone: bool,
+        d_means_gradient: bool,
+        used: Iterable[str],
+    ) -> None:
+        """Sort the sides of `a = b = c` into what it is about, new names for that, and formulas."""
+        start = first.tokens[0]
         heads, helpers = [first.text], []
         left: Code | None = first.code
         subject = name = first.lone_name
@@ -133,7 +163,7 @@ class ClaimReader:
                 break
             helpers.append(name)
             heads.append(sides.pop(0).text)
-        if left is None and len(sides) > 1:  # δ = dL/dz = ...
+        if left is None and any(_has_names(side) for side in sides[1:]):  # δ = dL/dz = ...
             left, subject = sides[0].code, sides[0].lone_name or subject
             heads.append(sides.pop(0).text)
         if subject is None:
@@ -152,16 +182,20 @@ class ClaimReader:
         self._add(claim, sides)
 
     def _add(self, claim: Claim, sides: list[Side]) -> None:
-        formulas = [side for side in sides if any(names_in(side.code))]
-        if not formulas and claim.about not in self.program.shapes:
+        formulas = list(filter(_has_names, sides))
+        if not formulas and (claim.left is None or isinstance(claim.about, DerivativeName)):
             formulas = sides[:1]  # dz/db = 1
         gives = (*claim.gives, *filter(None, [claim.about]))
         for side in sides:
-            is_last = bool(formulas) and side is formulas[-1]
-            is_figure = not any(side is formula for formula in formulas)
-            self.claims.append(
-                replace(claim, formula=side, gives=gives * is_last, is_figure=is_figure)
-            )
+            if not any(side is formula for formula in formulas):
+                left = claim.left or formulas[0].code
+                self.claims.append(
+                    replace(claim, left=left, formula=side, gives=(), is_figure=True)
+                )
+            else:
+                self.claims.append(
+                    replace(claim, formula=side, gives=gives * (side is formulas[-1]))
+                )
         self.names.known.update(claim.gives)
         self.names.for_output.difference_update(claim.gives)
         self._given.update(gives)
@@ -262,6 +296,14 @@ def _differentiated(tokens: list[Token]) -> str | None:
     if first in ("∂", "∇"):
         return second if first == "∂" else first
     return first[1:] if first[0] == "d" and second == "/" else None
+
+
+def _texts(code: Code) -> tuple[str, ...]:
+    return tuple(step.token.text for step in code)
+
+
+def _has_names(side: Side) -> bool:
+    return any(names_in(side.code))
 
 
 def _all_names(claim: Claim) -> Iterator[tuple[str, Token]]:

@@ -67,7 +67,7 @@ class Names:
     """The names that claims about one program may use."""
 
     def __init__(self, program: Program, output: str) -> None:
-        self.output = output
+        self.output, self.has_matrices = output, program.has_matrices
         self.vocabulary = Vocabulary(
             set(program.shapes), inputs=dict(program.inputs), definitions=dict(program.definitions)
         )
@@ -98,6 +98,9 @@ class ClaimParser(Parser):
             self.emit(derivative, token, start)
         else:
             super().atom()
+            is_primed = self.last.kind == "name" and self.next.text == "'"
+            if is_primed and not self.names.has_matrices and self.ahead(2)[1] != "@":
+                raise self.next.error("' is a transpose: write a derivative as dy/dx")
 
     def derivative(self) -> DerivativeName | None:
         """Take dL/dw or ∂L/∂w. If `dL` is a name, that is a division, except on the left."""
