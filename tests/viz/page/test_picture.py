@@ -25,6 +25,7 @@ def wide_batch():
 
 def test_the_picture_follows_the_sample_and_the_neuron(visit, wide_batch):
     page, recorded = visit(wide_batch, "#step=0"), trace(wide_batch)
+    page.fill("#find", "w2_1_1")  # the whole list of totals would only take time
     walk = """(count) => Array.from({ length: count }, () => {
       document.getElementById("next").click();
       return [".node.lit", "#legend"].map((part) => document.querySelector(part)?.textContent);
