@@ -4,9 +4,9 @@ import functools
 import math
 from collections.abc import Callable, Iterator
 
+from autograd.check.diagnosis.lines.headway import Headway
 from autograd.check.diagnosis.lines.leash import FAILURES, Clock
 from autograd.check.diagnosis.lines.mended import mended
-from autograd.check.diagnosis.lines.progress import Progress
 from autograd.check.diagnosis.lines.quiet import quiet
 from autograd.check.diagnosis.lines.repair import Attempt, Search
 from autograd.check.diagnosis.lines.replica import Replica
@@ -53,27 +53,27 @@ class _Inquiry:
             return mended(made, self.verifier)
         while made and not made[-1].attempt.mended:
             made.pop()
-        if not made or any(progress.may_make_up(made[-1].after.wrong) for progress in made):
+        if not made or any(headway.may_make_up(made[-1].after.wrong) for headway in made):
             return unmended(self._suspicion(self.first))
         fixes, rest = mended(made, self.verifier), unmended(self._suspicion(made[-1].after))
         return fixes + [slip for slip in rest if slip.line not in {fix.line for fix in fixes}]
 
-    def _mend(self, watch: Watch, until: float, depth: int) -> list[Progress]:
+    def _mend(self, watch: Watch, until: float, depth: int) -> list[Headway]:
         """Edits in a row that mend as much as can be mended before the clock reads `until`."""
         suspicion = self._suspicion(watch)
         search = Search(suspicion)
-        best: list[Progress] = []
+        best: list[Headway] = []
         # Two edits may only make up for one slip, so one edit gets the time that is left.
         for share in 0.55, 1.0:
             watch.replica.start()
-            if not (progress := self._best(search, self._part_way(until, share))):
+            if not (headway := self._best(search, self._part_way(until, share))):
                 continue
-            made, attempt = [progress], progress.attempt
+            made, attempt = [headway], headway.attempt
             if attempt.is_complete:
                 return made
             if depth > 1 and (attempt.mended or share < 1):
                 rest = self._part_way(until, 0.9 if attempt.mended else 0.55)
-                made += self._mend(progress.after, rest, depth - 1)
+                made += self._mend(headway.after, rest, depth - 1)
             best = max(best or made, made, key=_reach)
             if _reach(best) and not suspicion.could_be_one_slip():
                 break
@@ -82,7 +82,7 @@ class _Inquiry:
     def _part_way(self, until: float, share: float) -> float:
         return self.clock.used + (until - self.clock.used) * share
 
-    def _best(self, search: Search, until: float) -> Progress | None:
+    def _best(self, search: Search, until: float) -> Headway | None:
         """After a fix, other lines get a moment more to offer a better one."""
         suspicion, found, hits, dearest = search.suspicion, [], [], math.inf
         while search.cost < dearest and self.clock.used < until and not search.is_over:
@@ -90,34 +90,34 @@ class _Inquiry:
                 continue
             if not attempt.mended:
                 hits.append(attempt)
-            elif progress := self._verified(suspicion, attempt):
-                found.append(progress)
-                if attempt.is_complete or progress.mends_all_it_feeds:
+            elif headway := self._verified(suspicion, attempt):
+                found.append(headway)
+                if attempt.is_complete or headway.mends_all_it_feeds:
                     search.close(attempt.site)
                     if attempt.is_complete or not suspicion.could_be_one_slip():
-                        more_cost, more_time = (1.5, 0.5) if progress.is_clean else (3.0, 1.3)
+                        more_cost, more_time = (1.5, 0.5) if headway.is_clean else (3.0, 1.3)
                         dearest = min(dearest, search.cost + more_cost)
                         until = min(until, self.clock.used + more_time)
         if not found:
             watched = (self._watched(suspicion, attempt) for attempt in hits[:6])
-            found = [progress for progress in watched if progress.gets_further]
-        return max(found, key=lambda progress: progress.rank, default=None)
+            found = [headway for headway in watched if headway.gets_further]
+        return max(found, key=lambda headway: headway.rank, default=None)
 
-    def _verified(self, suspicion: Suspicion, attempt: Attempt) -> Progress | None:
+    def _verified(self, suspicion: Suspicion, attempt: Attempt) -> Headway | None:
         watch = suspicion.watch
         with watch.replica.trying(attempt.site.source, attempt.edit.splices):
             if not self.verifier.holds(watch.replica, watch.right | attempt.mended):
                 return None
-        progress = self._watched(suspicion, attempt)
-        return None if progress.makes_up else progress
+        headway = self._watched(suspicion, attempt)
+        return None if headway.makes_up else headway
 
-    def _watched(self, suspicion: Suspicion, attempt: Attempt) -> Progress:
+    def _watched(self, suspicion: Suspicion, attempt: Attempt) -> Headway:
         before = suspicion.watch
         edited = before.replica.edited(attempt.site.source, attempt.edit.splices)
         after = Watch(edited, before.question, before.truth)
         before.replica.start()
-        return Progress(attempt, suspicion, after)
+        return Headway(attempt, suspicion, after)
 
 
-def _reach(made: list[Progress]) -> int:
-    return sum(len(progress.attempt.mended) for progress in made)
+def _reach(made: list[Headway]) -> int:
+    return sum(len(headway.attempt.mended) for headway in made)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from autograd.check.diagnosis.lines.headway import Headway
 from autograd.check.diagnosis.lines.leash import FAILURES
-from autograd.check.diagnosis.lines.progress import Progress
 from autograd.check.diagnosis.lines.replica import Replica
 from autograd.check.diagnosis.lines.slip import CodeSlip
 from autograd.check.diagnosis.lines.source import Splice
 from autograd.check.diagnosis.lines.verifier import Verifier
 
 
-def mended(made: Sequence[Progress], verifier: Verifier) -> list[CodeSlip]:
+def mended(made: Sequence[Headway], verifier: Verifier) -> list[CodeSlip]:
     """One slip for each line that was edited, and that the others cannot do without."""
     first, final, edited = made[0].before, made[-1].after, _by_line(made)
     question, replica, needed = first.question, final.replica, []
@@ -30,9 +30,9 @@ def mended(made: Sequence[Progress], verifier: Verifier) -> list[CodeSlip]:
     return [replace(x, mended=right, still_wrong=wrong, is_alone=len(needed) == 1) for x in needed]
 
 
-def _by_line(made: Sequence[Progress]) -> list[CodeSlip]:
+def _by_line(made: Sequence[Headway]) -> list[CodeSlip]:
     slips: dict[tuple[str, int], CodeSlip] = {}
-    for attempt in (progress.attempt for progress in made):
+    for attempt in (headway.attempt for headway in made):
         file, line = attempt.site.source.file, attempt.line
         text, fix = (
             x.replica.sources[file].lines[line - 1] for x in (made[0].before, made[-1].after)

@@ -130,6 +130,8 @@ class Suspicion:
             # Numbers are matched in any order, so a match says little for a line that moves them.
             doubt = min(_DOUBT_OF_A_SOURCE[seen.match], 0.8 if _rearranges(seen.part) else np.inf)
             return doubt + min(0.9, 0.15 * len(nearer))
+        if isinstance(seen.focus.value, range):  # a loop's order spoils even its first turn
+            return 0.8
         if seen in self.suspects:
             # The first may be a false alarm, unless its name says what it should be.
             is_sure = self.watch.truth.namesake(self.suspects[0].part.name)

@@ -67,6 +67,8 @@ def _linear_in(
         other = np.cos(np.arange(now.size) ** 2.0).reshape(now.shape)
         offset = line(np.zeros(now.shape))
         moving = np.flatnonzero(line(other) != offset)
+        unmasked = moving[line(now)[moving] != 0]  # a zero would tell nothing
+        moving = unmasked if len(unmasked) >= PROBED else moving
         entries = moving[np.linspace(0, len(moving) - 1, PROBED).astype(int)]
         units = np.eye(now.size).reshape(now.size, *now.shape)
         slopes = np.array([line(unit)[entries] - offset[entries] for unit in units])

@@ -13,7 +13,7 @@ from autograd.check.diagnosis.lines.watch import Seen, Watch
 
 
 @dataclass
-class Progress:
+class Headway:
     attempt: Attempt
     suspicion: Suspicion  # before the edit
     after: Watch
