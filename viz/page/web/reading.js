@@ -38,7 +38,8 @@ function significantDigits(text) {
 
 // An answer is right within 1% of the truth, or as the truth rounded to its own digits, two or more.
 export function agrees({ value, digits }, truth) {
-  const lastPlace = 10 ** (Number(truth.toExponential().split("e")[1]) - digits + 1);
+  const smaller = Math.min(Math.abs(truth), Math.abs(value)); // 0.96 claims hundredths, even beside 1
+  const lastPlace = 10 ** (Number(smaller.toExponential().split("e")[1]) - digits + 1);
   const slack = Math.max(WITHIN * Math.abs(truth), truth && digits >= 2 ? lastPlace / 2 : 0);
   return Number.isFinite(truth) && Math.abs(value - truth) <= slack * (1 + 1e-9); // the very edge is let in
 }
