@@ -30,8 +30,9 @@ class Stock(NamedTuple):
 
 
 def edits(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
+    of_matrices = [transposes, products, sums, transposed_products]
     for kind in (
-        *(signs, *[transposes, sums, products] * stock.has_matrices, borrowed_slopes),
+        *(signs, *of_matrices * stock.has_matrices, borrowed_slopes),
         *(regroupings, drops, exponents, constants, operators, powers, layers, variables, paths),
         *(numbers_for_names, missing_slopes, missing_factors, slopes, missing_divisors),
         *(functions, missing_terms),
@@ -72,16 +73,20 @@ def transposes(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
 
 
 def products(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
-    matrix_products, entrywise = tree.named("@"), tree.named("*")
-    for at in matrix_products:
+    for at in tree.named("@"):
         yield _edit(at, "{1} @ {0}", tree.operands[at], causes.order, tree.text(at))
         yield _edit(at, "{0} * {1}", tree.operands[at], causes.product, tree.text(at), False)
-    for at in entrywise:
+    for at in tree.named("*"):
         yield _edit(at, "{0} @ {1}", tree.operands[at], causes.product, tree.text(at), True)
     for at in tree.having(ops.power):
         for template in "{0} @ {0}", "{0} @ {0} @ {0}":
             yield _edit(at, template, tree.operands[at][:1], causes.product, tree.text(at), True)
-    for at in matrix_products + entrywise:
+
+
+def transposed_products(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
+    """A product with either side transposed, in either order."""
+    matrix_products = tree.named("@")
+    for at in matrix_products + tree.named("*"):
         ways = (_both_ways(tree, side, n) for n, side in enumerate(tree.operands[at]))
         for ((a, left), (b, right)), is_swapped in product(product(*ways), [False, True]):
             template = f"{b} @ {a}" if is_swapped else f"{a} @ {b}"
@@ -232,7 +237,8 @@ def slopes(tree: Tree, stock: Stock, only_borrowed: bool = False) -> Iterator[Fo
 
     def why(gone: Sequence[int], slope: SlopeText) -> Cause | None:
         part = tree.joined(gone)
-        owner = stock.whose_slope(part, slope)
+        is_name = len(gone) == tree.size(gone[0]) == 1  # which would pass for the slope of exp
+        owner = None if is_name else stock.whose_slope(part, slope)
         return (
             causes.slope(part, slope.of, slope.text, owner) if owner or not only_borrowed else None
         )
