@@ -16,7 +16,7 @@ test: .venv/has-test
 	$(BIN)/pytest
 
 bench: .venv/has-bench
-	@for name in engine training scaling accuracy checker slips textbook marking descent; do \
+	@for name in engine training scaling accuracy checker slips claims textbook marking descent page; do \
 	    $(ONE_THREAD) $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
