@@ -5,26 +5,31 @@ import time
 
 from autograd.check.claims.lines import check_claims
 from autograd.formula.program import parse
+from benchmarks.claim_blind import BLIND_SLIPS, BLIND_WORK
 from benchmarks.claim_slips import PAPER_SLIPS, SLIPS, WORK
 from benchmarks.timing import duration, heading, row
 
+ALL_WORK = WORK | BLIND_WORK
 VAGUE = ("unknown", "shape")  # causes that do not say what the slip is
 
 
 def outcome(name, slip, label):
     """Caught; at its line, with the rest right or carried; with a cause and a fix; as labelled."""
-    program, lines = parse(WORK[name][0]), [line.strip() for line in WORK[name][1].splitlines()]
-    (at,) = (n for n, line in enumerate(lines) if line.startswith(slip.partition("= ")[0]))
+    program, right = parse(ALL_WORK[name][0]), list(map(str.strip, ALL_WORK[name][1].splitlines()))
 
-    def checked(line, seed):
-        text = "\r\n".join([*lines[:at], line, *lines[at + 1 :]])
+    def place(line):
+        return next(n for n, x in enumerate(right) if x.startswith(line.partition("= ")[0]))
+
+    def checked(changed, seed):
+        text = "\r\n".join(changed.get(at, line) for at, line in enumerate(right))
         return check_claims(program, derivation=f"\ufeff{text}", seed=seed)
 
-    report = checked(slip, 0)
+    slips = {place(line): line for line in slip.splitlines()}
+    report = checked(slips, 0)
     own = [x for x in report.findings if x.verdict != "correct" and x.cause != "carried"]
-    is_placed = [finding.line for finding in own] == [at + 1]
-    is_explained = is_placed and own[0].cause not in VAGUE
-    is_mended = is_explained and own[0].fix and checked(own[0].fix, 7)
+    is_placed = [finding.line - 1 for finding in own] == list(slips)
+    is_explained = is_placed and all(x.fix and x.cause not in VAGUE for x in own)
+    is_mended = is_explained and checked({x.line - 1: x.fix for x in own}, 7)
     if "-v" in sys.argv and not (is_mended and own[0].cause == label):
         print(name, slip, label, report, sep="\n")
     return report.verdict == "wrong", is_placed, is_mended, is_mended and own[0].cause == label
@@ -48,10 +53,10 @@ def seconds(program, derivation):
 
 
 if __name__ == "__main__":
-    failing = [n for n, (text, right) in WORK.items() if not check_claims(parse(text), (), right)]
-    print(f"Right derivations that fail: {failing or 'none'}, of {len(WORK)}")
+    failing = [n for n, (text, x) in ALL_WORK.items() if not check_claims(parse(text), (), x)]
+    print(f"Right derivations that fail: {failing or 'none'}, of {len(ALL_WORK)}")
     heading("Slips", "Count", "Caught", "At their line", "Cause and working fix", "Labelled cause")
-    for title, slips in ("Plain", SLIPS), ("As on paper", PAPER_SLIPS):
+    for title, slips in ("Plain", SLIPS), ("As on paper", PAPER_SLIPS), ("Blind", BLIND_SLIPS):
         columns = zip(*(outcome(*slip) for slip in slips))
         row(title, str(len(slips)), *(str(sum(map(bool, column))) for column in columns))
     heading("Lines", "All right", "The first one wrong")
