@@ -21,7 +21,7 @@ Point = dict[str, Array]  # float64; a scalar has shape ()
 Function = Callable[..., Any]
 
 _LIBRARIES = [
-    *(Path(__file__).parents[2] / package for package in ("autograd", "nn")),
+    *(Path(__file__).parents[2] / package for package in ("autograd", "nn", "viz")),
     Path(np.__file__).parent,
     Path(sysconfig.get_path("stdlib")),
 ]

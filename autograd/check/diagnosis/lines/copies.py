@@ -8,12 +8,10 @@ import copy
 import enum
 import functools
 import io
-import os
-import sysconfig
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from types import (
     CellType,
     CodeType,
@@ -27,20 +25,10 @@ from typing import Any
 
 import numpy as np
 
+from autograd.check.calls import is_library
 from autograd.check.usercode.chance import dice_among
 
 MOST_COPIED = 2_000_000  # entries of one array; a larger one is shared, but cannot be written
-_LIBRARIES = (
-    sysconfig.get_path("stdlib") + os.sep,
-    *(f"{Path(__file__).parents[4] / package}{os.sep}" for package in ("autograd", "nn", "viz")),
-    "<frozen",
-)
-
-
-def is_users_file(file: str) -> bool:
-    return not file.startswith(_LIBRARIES) and not (
-        {"site-packages", "dist-packages"} & set(Path(file).parts)
-    )
 
 
 @dataclass(eq=False)
@@ -118,7 +106,9 @@ class Copies:
                 if x != CellType():
                     cell.cell_contents = self(x.cell_contents)
                 return cell
-            case ModuleType() if is_users_file(getattr(x, "__file__", None) or "<frozen"):
+            case ModuleType() if not is_library(
+                getattr(x, "__file__", None) or "<frozen built-in>"
+            ):
                 module = self._note(x, ModuleType(x.__name__))
                 vars(module).update({n: self(y) for n, y in vars(x).items() if n[:2] != "__"})
                 self._mutable.append(vars(module))
@@ -157,7 +147,9 @@ class Copies:
         return self._note(x, x.copy("K"), mutable=True)
 
     def _object(self, x: Any) -> Any:
-        made = self._note(x, copy.copy(x))
+        if (made := copy.copy(x)) is x:  # a singleton: what follows would change the original
+            made = object.__new__(type(x))
+        self._note(x, made)
         if _is_users_class(type(x)):
             object.__setattr__(made, "__class__", self(type(x)))
         if isinstance(x, dict):
@@ -189,7 +181,7 @@ class Copies:
         return made
 
     def _function(self, x: FunctionType) -> Any:
-        if not is_users_file(x.__code__.co_filename):
+        if is_library(x.__code__.co_filename):
             if not x.__closure__:
                 return x
             # A library's decorator keeps the user's function in its closure.
@@ -250,17 +242,20 @@ def is_formula(x: Any, depth: int = 3) -> bool:
     if not isinstance(x, FunctionType) or x.__code__.co_argcount != 1 or not depth:
         return False
     used = [x.__globals__[name] for name in names_in(x.__code__) if name in x.__globals__]
-    return is_users_file(x.__code__.co_filename) and all(
+    return not is_library(x.__code__.co_filename) and all(
         y is np or isinstance(y, (int, float)) or is_formula(y, depth - 1) for y in used
     )
 
 
 def _is_users_class(kind: type) -> bool:
-    """By its methods, since a class in a notebook has no file."""
+    """By its module's file or, since a class in a notebook has none, by its methods."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if file and is_library(file):  # a dataclass's generated methods would pass for the user's
+        return False
     members = (getattr(x, "__func__", x) for base in kind.__mro__ for x in vars(base).values())
     return not issubclass(kind, (enum.Enum, BaseException)) and (
         kind.__module__ == "__main__"
-        or any(type(x) is FunctionType and is_users_file(x.__code__.co_filename) for x in members)
+        or any(type(x) is FunctionType and not is_library(x.__code__.co_filename) for x in members)
     )
 
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from autograd import check_gradient
+from autograd import Op, check_gradient
 from autograd.check.diagnosis.lines.leash import Clock
 from autograd.check.diagnosis.lines.quiet import quiet
 from autograd.check.diagnosis.lines.replica import Replica
@@ -74,6 +74,35 @@ def test_data_files_output_and_random_state_are_left_alone(load, workdir, capsys
     (report, searched), (_, plain) = traces(True), traces(False)
     assert report.findings[0].fix == "        grad = np.cos(w * X)"
     assert searched == plain
+
+
+SHARED = """
+    from autograd import relu
+
+    class Settings:
+        only = None
+
+        def __new__(cls):
+            cls.only = cls.only or super().__new__(cls)
+            return cls.only
+
+    settings = Settings()
+    settings.scale = np.array([2.0, 3.0])
+
+    def f(x):
+        return np.sum(settings.scale * relu(x) ** 2)
+
+    def formula(x):
+        return settings.scale * relu(x)
+"""
+
+
+def test_an_object_that_is_its_own_copy_is_left_alone(load):
+    m = load(SHARED)
+    scale = m.settings.scale
+    report = check_gradient(m.f, m.formula, {"x": [0.5, 1.5]})
+    assert "2" in report.findings[0].fix
+    assert type(m.relu) is Op and type(m.settings) is m.Settings and m.settings.scale is scale
 
 
 def test_dropout_draws_the_same_mask_for_every_edit(load):
