@@ -25,7 +25,8 @@ class Progress:
     def __call__(self, done: int, total: int, loss: float) -> None:
         if time.monotonic() < self.start:
             return
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+        is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        if sys.stderr.isatty() or is_notebook:
             self._draw(done, total, loss)
         elif done * LOG_LINES // total > (done - 1) * LOG_LINES // total:
             tell(f"{self.unit} {done}/{total}  loss {number(loss)}")
