@@ -81,6 +81,19 @@ def too_large_to_search() -> str:
 
 
 @note
+def unfaithful_copy() -> str:
+    return (
+        "The wrong line was not looked for, since a copy of the code gives other results: its file "
+        "has changed since it was loaded, or it needs something that cannot be copied."
+    )
+
+
+@note
+def search_failed(error: str) -> str:
+    return f"The search for the wrong line broke off ({visible(error)}). The verdict stands."
+
+
+@note
 def unresolved(entries: Sequence[str]) -> str:
     return f"Too small beside f for finite differences to test: {_names(entries)}."
 

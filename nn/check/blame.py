@@ -7,10 +7,10 @@ import numpy as np
 
 from autograd import ops
 from autograd.arrays import logsumexp
+from autograd.check import notes
 from autograd.check.agreement import agree
 from autograd.check.calls import Point
-from autograd.check.diagnosis.blame import with_slips
-from autograd.check.diagnosis.lines.inquiry import find_slips
+from autograd.check.diagnosis.blame import searched
 from autograd.check.diagnosis.lines.task import OnCopy, Question, Retest, UserCode
 from autograd.check.report import Report
 from nn.architecture import Array, count_parameters
@@ -26,7 +26,7 @@ FRESH_PROBLEMS = 3
 def with_lines(report: Report, exam: Exam, run: Run) -> Report:
     sizes, setup = run.net.sizes, exam.setup
     if count_parameters(sizes) > MOST_PARAMETERS:
-        return report
+        return report.noting(notes.too_large_to_search())
 
     def gradients(functions: Any, point: Mapping[str, Array]) -> Point:
         return {name: x.astype(float) for name, x in exam.answer(functions[0], point).items()}
@@ -48,8 +48,8 @@ def with_lines(report: Report, exam: Exam, run: Run) -> Report:
 
     code = UserCode((exam.backprop,), gradients, lambda _, point: _loss(setup, run.net, point))
     layers = {run.title(layer): run.names(layer) for layer in range(run.depth)}
-    slips = find_slips(code, question(run.net, run.X, run.Y), retests)
-    return with_slips(report, slips, lambda title: layers.get(title, ()))
+    asked = question(run.net, run.X, run.Y)._replace(claimed=run.claimed)
+    return searched(report, code, asked, retests, lambda title: layers.get(title, ()))
 
 
 def _loss(setup: Setup, net: VectorMLP, point: Mapping[str, Any]) -> Any:

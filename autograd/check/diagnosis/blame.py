@@ -10,8 +10,8 @@ import numpy as np
 from autograd.check import notes
 from autograd.check.agreement import MARGIN, Array, agree, slack_for
 from autograd.check.calls import Point
-from autograd.check.diagnosis.lines.inquiry import find_slips
-from autograd.check.diagnosis.lines.slip import CodeSlip
+from autograd.check.diagnosis.lines.inquiry import Unfaithful, find_slips
+from autograd.check.diagnosis.lines.leash import FAILURES
 from autograd.check.diagnosis.lines.task import OnCopy, Question, Retest, UserCode
 from autograd.check.nearby import afresh, ends
 from autograd.check.report import Finding, Report
@@ -55,8 +55,8 @@ def with_lines(
     )
     for dice in problem.rewound:  # so that their copies draw the same numbers
         dice.rewind()
-    slips = find_slips(code, question(first), retests)
-    return with_slips(report, slips, lambda subject: {subject} & first.point.keys())
+    asked = question(first)._replace(claimed=wrong.claimed if wrong else {})
+    return searched(report, code, asked, retests, lambda subject: {subject} & first.point.keys())
 
 
 def _most_telling(wrong: Sequence[Trial]) -> Trial | None:
@@ -100,10 +100,20 @@ def _question(truth: Reference, tolerance: float | None, types: Mapping[str, obj
     return Question(truth.point, true, agrees)
 
 
-def with_slips(
-    report: Report, slips: Sequence[CodeSlip], gradients_of: Callable[[str], Collection[str]]
+def searched(
+    report: Report,
+    code: UserCode,
+    question: Question,
+    retests: Callable[[OnCopy], Iterator[Retest]],
+    gradients_of: Callable[[str], Collection[str]],
 ) -> Report:
     """Give each wrong finding the slip that spoils it. A subject stands for some gradients."""
+    try:
+        slips = find_slips(code, question, retests)
+    except Unfaithful:
+        return report.noting(notes.unfaithful_copy())
+    except FAILURES as error:  # code can hold anything, and it still has its verdict
+        return report.noting(notes.search_failed(type(error).__name__))
     if all(f.cause in ("epsilon", "clipped") for f in report.findings if f.verdict == "wrong"):
         slips = [slip for slip in slips if slip.fix]  # the cause is known: a suspect adds nothing
 

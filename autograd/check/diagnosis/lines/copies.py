@@ -4,10 +4,14 @@ An edited line can write anywhere: `dscores = X` followed by `dscores /= n` chan
 run in copies of the globals, closures, classes and objects, which are put back before each run.
 """
 
+import _thread
+import builtins
 import copy
 import enum
 import functools
+import inspect
 import io
+import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -16,6 +20,7 @@ from types import (
     CellType,
     CodeType,
     FunctionType,
+    MappingProxyType,
     MemberDescriptorType,
     MethodType,
     ModuleType,
@@ -26,7 +31,9 @@ from typing import Any
 import numpy as np
 
 from autograd.check.calls import is_library
+from autograd.check.diagnosis.lines.quiet import Forbidden
 from autograd.check.usercode.chance import dice_among
+from autograd.op import Op
 
 MOST_COPIED = 2_000_000  # entries of one array; a larger one is shared, but cannot be written
 
@@ -121,18 +128,18 @@ class Copies:
                 return _Sink()
             case _ if hasattr(type(x), "cache_info"):  # a cache would hide an edit
                 return self(x.__wrapped__)
-            case list() | dict() | set() | deque() | SimpleNamespace() | np.vectorize():
-                return self._object(x)
             case _ if _is_users_class(type(x)):
                 return self._object(x)
+            case _ if _is_plot(x) or hasattr(type(x), "__del__"):
+                return _Absent()
             case _ if hasattr(type(x), "__array__") or "random" in type(x).__module__:
-                return copy.deepcopy(x)
-            case _ if "itertools" in type(x).__module__:
-                return iter(())
+                return copy.deepcopy(x.detach() if getattr(x, "grad_fn", None) else x)
+            case ModuleType() | Op() | MappingProxyType() | _thread.LockType() | _thread.RLock():
+                return x
         owner = getattr(x, "__self__", None) if callable(x) else None
-        if owner is None or isinstance(owner, (ModuleType, type)):
-            return x
-        return getattr(self(owner), x.__name__)  # such as `draw = rng.normal`
+        if owner is not None and not isinstance(owner, (ModuleType, type)):
+            return getattr(self(owner), x.__name__)  # such as `draw = rng.normal`
+        return self._object(x)
 
     def _array(self, x: Any) -> Any:
         if x.size > MOST_COPIED:
@@ -144,10 +151,20 @@ class Copies:
         if is_view and x.size and base.size <= MOST_COPIED:
             offset = x.ctypes.data - base.ctypes.data
             return np.ndarray(x.shape, x.dtype, self(base).ravel("K"), offset, x.strides)
-        return self._note(x, x.copy("K"), mutable=True)
+        made = self._note(x, x.copy("K"), mutable=True)
+        if x.dtype == object:  # such as the unequal weights of several layers
+            for index in np.ndindex(x.shape):
+                made[index] = self(x[index])
+        return made
 
     def _object(self, x: Any) -> Any:
-        if (made := copy.copy(x)) is x:  # a singleton: what follows would change the original
+        try:
+            made = copy.copy(x)
+        except (TypeError, ValueError, RuntimeError, pickle.PicklingError):
+            return x if inspect.isroutine(x) else _Absent()
+        if made is x:  # it cannot change, or there is only ever one, as with a logger
+            if not _is_users_class(type(x)):
+                return x
             made = object.__new__(type(x))
         self._note(x, made)
         if _is_users_class(type(x)):
@@ -209,6 +226,7 @@ class Copies:
         for name in names_in(x.__code__):
             if name in x.__globals__ and name not in routine.globals:
                 routine.globals[name] = self(x.__globals__[name])
+            self(sys.modules.get(name))  # it may import this, and must then get the copy
         return call
 
     def _namespace(self, names: dict[str, Any]) -> dict[str, Any]:
@@ -220,7 +238,26 @@ class Copies:
                     made[name] = x
                 elif is_formula(x):
                     made[name] = self(x)
+            made["__builtins__"] = vars(builtins) | {"__import__": self._imported}
         return self._made[id(names)][1]
+
+    def _imported(self, *args: Any, **keywords: Any) -> Any:
+        module = __import__(*args, **keywords)
+        return self._made.get(id(module), (module, module))[1]
+
+
+class _Absent:
+    """Stands for what cannot be copied, such as a connection. A statement that uses it is muted."""
+
+    def _refuse(self, *_: object, **__: object) -> Any:
+        raise Forbidden("it cannot be copied")
+
+    def __getattr__(self, name: str) -> Any:
+        if not is_library(sys._getframe(1).f_code.co_filename):
+            self._refuse()
+        raise AttributeError(name)
+
+    __call__ = __iter__ = __next__ = __enter__ = __exit__ = __getitem__ = __setitem__ = _refuse
 
 
 class _Sink(io.StringIO):
@@ -257,6 +294,12 @@ def _is_users_class(kind: type) -> bool:
         kind.__module__ == "__main__"
         or any(type(x) is FunctionType and not is_library(x.__code__.co_filename) for x in members)
     )
+
+
+def _is_plot(x: Any) -> bool:
+    """Even a copy of a figure would open a window."""
+    name = x.__name__ if isinstance(x, ModuleType) else type(x).__module__
+    return name.startswith("matplotlib.")
 
 
 def _is_plain_tuple(x: tuple[Any, ...]) -> bool:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from autograd.check.diagnosis.lines.headway import Headway
-from autograd.check.diagnosis.lines.leash import FAILURES, Clock
+from autograd.check.diagnosis.lines.leash import Clock
 from autograd.check.diagnosis.lines.mended import mended
 from autograd.check.diagnosis.lines.quiet import quiet
 from autograd.check.diagnosis.lines.repair import Attempt, Search
@@ -22,22 +22,23 @@ SECONDS = 3.5
 MOST_SLIPS = 4
 
 
+class Unfaithful(Exception):
+    """The unedited copy does not do what the user's code did, so its lines would mislead."""
+
+
 def find_slips(
     code: UserCode, question: Question, retests: Callable[[OnCopy], Iterator[Retest]]
 ) -> list[CodeSlip]:
     """The slips in code that gets the question wrong. A fix must also pass the retests."""
     with quiet():
-        try:
-            replica = Replica(code, Clock(SECONDS))
-            replica.settle(question.point)
-            if not replica.sites or not replica.is_true_to_source(question.point):
-                return []
-            verifier = Verifier(replica, question, retests(replica.run))
-            return _Inquiry(
-                Watch(replica, question, true_pass(replica, question)), verifier
-            ).slips()
-        except FAILURES:  # code can hold anything, and what cannot be searched still has a verdict
+        replica = Replica(code, Clock(SECONDS))
+        replica.settle(question.point)
+        if not replica.sites:
             return []
+        if not replica.is_faithful(question):
+            raise Unfaithful
+        verifier = Verifier(replica, question, retests(replica.run))
+        return _Inquiry(Watch(replica, question, true_pass(replica, question)), verifier).slips()
 
 
 class _Inquiry:

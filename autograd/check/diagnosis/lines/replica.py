@@ -23,7 +23,7 @@ from autograd.check.diagnosis.lines.source import (
     read,
     walk,
 )
-from autograd.check.diagnosis.lines.task import Arrays, UserCode
+from autograd.check.diagnosis.lines.task import Arrays, Question, UserCode
 
 HOOKS = "_stepgrad_"  # the global through which spliced text calls back
 
@@ -146,7 +146,7 @@ class Replica:
             raise RuntimeError("the run was cut short") from error
 
     def settle(self, point: Arrays) -> None:
-        """Leave out the statements that write to files, and learn how long a run takes."""
+        """Leave out statements that reach outside the copy, and learn how long a run takes."""
         steps, started = 0, self.leash.clock.used
         for run in self.loss, self.gradients:
             while True:
@@ -163,22 +163,26 @@ class Replica:
         self.leash.most_steps = 10_000 + 20 * steps
         self.leash.most_seconds = 0.1 + 20 * (self.leash.clock.used - started)
 
-    def is_true_to_source(self, point: Arrays) -> bool:
-        """A file may have been changed since it was imported, and its lines would then mislead."""
+    def is_faithful(self, question: Question) -> bool:
+        """A file may have changed since its import, or a muted statement may have mattered."""
 
-        def outcome() -> object:
+        def outcome() -> Arrays | type[BaseException]:
             try:
-                return {name: x.tobytes() for name, x in self.gradients(point).items()}
+                return self.gradients(question.point)
             except FAILURES as error:
                 return type(error)
 
-        from_source = outcome()
+        if not isinstance(copied := outcome(), type):
+            return bool(question.claimed) and all(
+                np.shape(copied.get(name)) == x.shape
+                and np.allclose(copied[name], x, atol=0, equal_nan=True)
+                for name, x in question.claimed.items()
+            )
         for routine in self.definitions:
             routine.run(routine.original.__code__)
         as_loaded = outcome()
         self.start()
-        # Only the copy from source can leave out a statement that writes a file.
-        return as_loaded in (from_source, Forbidden)
+        return not question.claimed and as_loaded in (copied, Forbidden)
 
     def _mute(self, error: Forbidden) -> bool:
         for frame in reversed(traceback.extract_tb(error.__traceback__)):

@@ -1,6 +1,7 @@
 """What the search for a wrong line is given: the user's code, and points to try it at."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Question(NamedTuple):
     point: Arrays
     true: Arrays
     agrees: Callable[[str, Array], bool]  # whether a claim for this name is right
+    claimed: Arrays = MappingProxyType({})  # what the user's own code gave, unless it raised
 
     def in_order(self, names: Container[str]) -> tuple[str, ...]:
         return tuple(name for name in self.true if name in names)

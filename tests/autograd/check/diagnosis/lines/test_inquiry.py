@@ -263,3 +263,9 @@ def test_with_no_time_it_still_gives_the_verdict(check, two_layers, monkeypatch)
     monkeypatch.setattr(inquiry, "SECONDS", 0)
     report = check(two_layers(MEAN_FOR_SUM))
     assert report.verdict == "wrong" and not any(x.fix for x in report.findings)
+
+
+def test_a_search_that_breaks_off_says_so(check, two_layers, monkeypatch):
+    monkeypatch.setattr(inquiry, "true_pass", lambda *_: 1 / 0)
+    report = check(two_layers(MEAN_FOR_SUM))
+    assert report.verdict == "wrong" and report.notes[-1].facts == {"error": "ZeroDivisionError"}

@@ -105,6 +105,55 @@ def test_an_object_that_is_its_own_copy_is_left_alone(load):
     assert type(m.relu) is Op and type(m.settings) is m.Settings and m.settings.scale is scale
 
 
+LIBRARY_OBJECTS = {  # how it is made, how the backward code changes it, and how to read it
+    "namespace": ("argparse.Namespace(n=0)", "kept.n += 1", "kept.n"),
+    "queue": ("queue.Queue()", "kept.put(1)", "kept.qsize()"),
+    "bytes": ("bytearray()", "kept.append(1)", "len(kept)"),
+    "ragged": ("np.array([np.zeros(1), np.zeros(2)], object)", "kept[0] += 1", "kept[0][0]"),
+    "generator": ("(n for n in range(10**9))", "next(kept)", "next(kept)"),
+    "writer": ("csv.writer(text)", "kept.writerow([1])", "text.getvalue()"),
+    "import": ("tally", "import tally; tally.n += 1", "kept.n"),
+}
+
+
+@pytest.mark.parametrize("kind", LIBRARY_OBJECTS)
+def test_objects_of_libraries_are_left_alone(load, tmp_path, monkeypatch, kind):
+    made, change, reading = LIBRARY_OBJECTS[kind]
+
+    def trace(find_line):
+        tally = load("n = 0")
+        tally.__file__ = str(tmp_path / "tally.py")
+        monkeypatch.setitem(sys.modules, "tally", tally)
+        m = load(f"""
+            import argparse, csv, io, queue, tally
+            text = io.StringIO()
+            kept, read, f = {made}, lambda: {reading}, lambda w: np.sin(w).sum()
+
+            def formula(w):
+                {change}
+                return np.sin(w)
+            """)
+        return check_gradient(m.f, m.formula, {"w": [0.3, -1.1]}, find_line=find_line), m.read()
+
+    (report, searched), (_, plain) = trace(True), trace(False)
+    assert report.findings[0].fix == "    return np.cos(w)"
+    assert searched == plain
+
+
+def test_no_line_is_blamed_for_a_statement_that_the_copy_must_leave_out(load, workdir):
+    m = load("""
+        f = lambda w: np.sum(3 * np.sin(w))
+
+        def formula(w):
+            scale = 1
+            with open("log.txt", "w"):
+                scale = 3
+            return scale * np.sin(w)
+        """)
+    report = check_gradient(m.f, m.formula, {"w": [0.3, -1.1]})
+    assert not report.slips and report.notes[-1].kind == "unfaithful copy"
+
+
 def test_dropout_draws_the_same_mask_for_every_edit(load):
     module = load("""
         rng = np.random.default_rng(0)

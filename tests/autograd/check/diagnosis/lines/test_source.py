@@ -44,6 +44,7 @@ def test_a_file_that_changed_since_it_was_loaded_is_not_quoted(load, two_layers,
     (tmp_path / "net.py").write_text(two_layers(("dW2 = a1.T", "dW2 = z1.T")))
     report = check_gradient(net.f, net.formula, net.at)
     assert report.verdict == "wrong" and not report.slips
+    assert report.notes[-1].kind == "unfaithful copy"
 
 
 def test_tabs_and_greek_letters_stay_as_they_are(check, two_layers):
