@@ -1,5 +1,6 @@
 """Growth with the size of the job, the time to start, and the time to draw."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -77,8 +78,24 @@ def table_times(rows, folder):
     return medians(partial(read_dataset, path, "y"), train, runs=3)
 
 
-def command(*words):
-    return partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
+def command(*words, env=None):
+    return partial(
+        subprocess.run, [sys.executable, *words], check=True, capture_output=True, env=env
+    )
+
+
+def start_times(folder):
+    """With cached bytecode, as after an install."""
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
+    numpy, imported, stepped = medians(
+        command("-c", "import numpy", env=env),
+        command("-c", "import autograd", env=env),
+        command("-m", "viz", "step", "y = sigmoid(w*x)", "w=2", "x=1", env=env),
+        runs=21,
+    )
+    heading("Start", "Time", "Over `import numpy`", "Target")
+    row("`import autograd`", duration(imported), f"{imported / numpy:.1f}x", "2x")
+    row("`stepgrad step` on a small formula", duration(stepped), f"{stepped / numpy:.1f}x", "2x")
 
 
 def main():
@@ -98,17 +115,8 @@ def main():
         for title, a, b in zip(titles, small, large):
             row(title, duration(a), duration(b), f"{b / a:.1f}x")
 
+        start_times(folder)
         heading("Command", "Time", "Target")
-        ours, numpy = medians(
-            command("-m", "viz", "step", "y = sigmoid(w*x)", "w=2", "x=1"),
-            command("-c", "import numpy"),
-            runs=21,
-        )
-        row(
-            "`stepgrad step` on a small formula",
-            f"{duration(ours)}, {ours / numpy:.1f}x `import numpy`",
-            "2x",
-        )
         picture = "-o", str(folder / "graph.svg")
         for title, words, target in [
             ("`stepgrad draw --net 784,30,10`", ["--net", "784,30,10"], "5 s"),

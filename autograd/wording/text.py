@@ -78,9 +78,9 @@ def decoded(content: bytes, source: object) -> str:
 
 def width(text: str) -> int:
     """Columns on a terminal: 权 takes two, and a combining accent none."""
-    if text.isascii():
+    if text.isascii() or all(c.isascii() or c in "∂·×²" for c in text):
         return len(text)
-    from wcwidth import wcswidth  # slow to load, and most text is ASCII
+    from wcwidth import wcswidth  # slow to load, and a scalar step has no other signs
 
     return int(wcswidth(visible(text)))
 
