@@ -95,6 +95,8 @@ def _believed(
         written = sheet.repeated(premise, sheet.result(premise), shape_of(true))
         if _is_turned(sheet, premise):
             written = written.T
+        if reading.form != "entries" and shape_of(true) == (np.size(written),) * 2:
+            written = np.diagflat(written)  # a Jacobian that was taken to go entry by entry
         if shape_of(written) == shape_of(true):
             extra = written - true
             if not is_whole:

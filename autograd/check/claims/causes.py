@@ -12,11 +12,14 @@ def _shown(part: str) -> str:
     return f"`{visible(shortened(part, 60))}`"
 
 
+def _placed(lines: Sequence[tuple[str, int | None]]) -> str:
+    return visible(listed([name + (f" (line {line})" if line else "") for name, line in lines]))
+
+
 @cause("carried")
 def carried(sources: Sequence[tuple[str, int | None]]) -> str:
-    names = [subject + (f" (line {line})" if line else "") for subject, line in sources]
-    verb = "is" if len(names) == 1 else "are"
-    return f"Carried: it follows from {visible(listed(names))}, which {verb} wrong."
+    verb = "is" if len(sources) == 1 else "are"
+    return f"Carried: it follows from {_placed(sources)}, which {verb} wrong."
 
 
 @cause("sign")
@@ -141,6 +144,11 @@ def symmetric(names: Sequence[str]) -> str:
     return f"It holds only because the given {listed(names)} {verb} symmetric, and not in general."
 
 
+@cause("symmetric")
+def not_symmetric(names: Sequence[str]) -> str:
+    return f"It would hold if {listed(names)} were symmetric: a transpose is taken for the matrix."
+
+
 @cause("entry by entry")
 def entry_by_entry(lines: Sequence[str], sign: str) -> str:
     return (
@@ -184,6 +192,11 @@ def near_miss() -> str:
         "This number is right, or nearly so, at the given point, but `check` tests formulas. "
         "To mark numbers that were worked by hand, use `stepgrad mark`."
     )
+
+
+@cause("constant")
+def independent(of: str, by: str) -> str:
+    return f"{of} is not computed from {by}, so this derivative is 0."
 
 
 @cause("constant")
@@ -232,6 +245,11 @@ def not_examined(most: int) -> str:
 @note
 def zero_throughout(subject: str) -> str:
     return f"At all of them {visible(subject)} is zero, which shows little."
+
+
+@note
+def one_sided(lines: Sequence[tuple[str, int | None]]) -> str:
+    return f"Right here, but not where inputs have other signs, beyond a kink: {_placed(lines)}."
 
 
 @note

@@ -96,7 +96,8 @@ class TruePoint:
 
     @cached_property
     def _graph(self) -> tuple[Value, Scope]:
-        return self.program.run({name: _leaves(x) for name, x in self.inputs.items()})
+        root, scope = self.program.run({name: _leaves(x) for name, x in self.inputs.items()})
+        return root if isinstance(root, Value) else Value(root), scope
 
     def _has_more_axes(self, name: DerivativeName) -> bool:
         """d(W @ x)/dW. Its entries would fit into a matrix, but that is no factor of a product."""

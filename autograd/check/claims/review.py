@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from autograd.algebra.terms import SCALAR
 from autograd.check.claims import causes
 from autograd.check.claims.carried import follows_from
@@ -56,6 +58,20 @@ class Review:
         self._judge_many([claim for claim in claims if claim not in apart])
         for claim in apart:
             self._judge(claim, looks_right=True)
+        self._look_beyond_kinks([x for x in claims if x.line and self._is_right(x)])
+
+    def _look_beyond_kinks(self, claims: Sequence[Claim]) -> None:
+        """dL/dz = dL/dh is right at an open ReLU. Behind a shut one, it may hold only as 0 = 0."""
+        working, one_sided = self.working, []
+        near, far = working.sheets[0], working.far_sheets() if claims else []
+        for claim in claims:
+            code, sense = claim.formula.code, working.senses[claim]
+            if any(sheet.is_far_off(claim, code, sense) for sheet in far):
+                one_sided.append((claim.subject, claim.line))
+                if any(names_in(code)) and not np.any(near[0].truth(claim, sense)):
+                    self.findings[claim] = _finding(claim, "inconclusive", causes.shut())
+        if one_sided:
+            self.notes[causes.one_sided(one_sided)] = None
 
     def _judge_many(self, claims: Sequence[Claim]) -> None:
         """Halve them until it is known which one the checker objects to."""
@@ -64,8 +80,7 @@ class Review:
                 self._judge(claim, looks_right=True)
             return
         report = judged_together(self.working, claims, self.seed)
-        is_flawless = report and not _notes(report, "beyond a kink")
-        if not is_flawless and self.examined < MOST_EXAMINED:
+        if not report and self.examined < MOST_EXAMINED:
             self.examined += 1
             self._judge_many(claims[: len(claims) // 2])
             self._judge_many(claims[len(claims) // 2 :])
@@ -93,8 +108,6 @@ class Review:
         elif report and not looks_right and (labels := self._labels_it_needs(claim, report)):
             self._mend(claim, _finding(claim, "wrong", causes.only_for_labels(labels)))
             return
-        elif report and claim.line and _is_empty_pass(claim, report):
-            self.findings[claim] = _finding(claim, "inconclusive", causes.shut())
         elif verdict.verdict != "correct" or claim not in self.findings:  # it may be carried
             self.findings[claim] = replace(verdict, subject=claim.subject, line=claim.line)
         self._keep_notes(report, claim.subject)
@@ -145,8 +158,7 @@ class Review:
         working = self.working
         used = (self.spoilers.get(source, []) for source in working.sources(claim))
         spoilers = list(dict.fromkeys(x for each in used for x in each))[:MOST_NAMED]
-        is_right = claim not in self.findings or self.findings[claim].verdict == "correct"
-        if spoilers and is_right:
+        if spoilers and self._is_right(claim):
             if claim.left is None:
                 self.spoilers[claim] = spoilers
             elif not working.sense_that_holds(claim, claim.formula.code, working.as_written):
@@ -166,18 +178,15 @@ class Review:
             is_due = self.examined <= MOST_EXAMINED
             self.findings[claim] = explained(self.mender, claim, verdict)[1] if is_due else verdict
 
+    def _is_right(self, claim: Claim) -> bool:
+        return claim not in self.findings or self.findings[claim].verdict == "correct"
+
     def _cause_of(self, claim: Claim) -> str:
         return self.findings[claim].cause if claim in self.findings else ""
 
 
 def _notes(report: Report, kind: str) -> list[Note]:
     return [note for note in report.notes if isinstance(note, Note) and note.kind == kind]
-
-
-def _is_empty_pass(claim: Claim, report: Report) -> bool:
-    """Behind a shut ReLU, any product with the upstream gradient is 0, right or wrong."""
-    is_formula = any(names_in(claim.formula.code))
-    return is_formula and all(_notes(report, kind) for kind in ("all zero", "beyond a kink"))
 
 
 def _skipped(claim: Claim) -> Finding:

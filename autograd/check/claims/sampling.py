@@ -1,21 +1,25 @@
 """Seeded points at which formulas are tried, many times over, before the checker is asked."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
+from autograd.algebra.terms import SCALAR
 from autograd.check.agreement import Array
 from autograd.check.calls import Point
 from autograd.check.claims.lineage import Lineage
 from autograd.check.claims.point import TruePoint
 from autograd.check.nearby import attempts, is_labels
-from autograd.formula.code import as_quantity
+from autograd.formula.code import Code, Instruction, as_quantity, names_in, operands_of
+from autograd.formula.operations import PRODUCT, SIDE_BY_SIDE, TRANSPOSE, Operation
 from autograd.formula.program import Program, Scope
 from autograd.formula.tokens import FormulaError
 
 NEAR = 3  # points beside the given one
-FAR = 2
+FAR = 4
+LONGEST_PART = 5  # steps of a divisor such as 2*m*n
 FEW_LABELS = 9  # so few can be drawn alike by chance, and get more points
 
 
@@ -27,7 +31,8 @@ class Points:
         self.fixed = fixed = [*fixed, *_sizes(program)]
         self.given = self.at(program.inputs)
         self._inputs = {name: np.asarray(x) for name, x in program.inputs.items()}
-        self.labels = [n for n, x in self._inputs.items() if n not in fixed and is_labels(x)]
+        others = {*fixed, *_weights_and_data(program)}
+        self.labels = [n for n, x in self._inputs.items() if n not in others and is_labels(x)]
 
     def at(self, inputs: Scope) -> TruePoint:
         return TruePoint(self.program, self.lineage, inputs)
@@ -87,10 +92,44 @@ class Points:
 
 
 def _sizes(program: Program) -> set[str]:
-    """The inputs that count rows, columns or entries, and so cannot move."""
+    """The inputs that count rows, columns or entries, and so cannot move.
+
+    One that has such a value is taken for that if it only divides, as the m of a mean does.
+    """
     counts = {size for m, n in program.shapes.values() for size in (m, n, m * n)} - {1}
-    unused = (name for name in program.unused() if program.shapes[name] == (1, 1))
-    return program.sizes | {name for name in unused if program.inputs[name] in counts}
+    uses = Counter[str]()
+    for line in program.body:
+        uses.update(name for name, _ in names_in(line.code))
+        for _, below in _operands(line.code, "/"):
+            if len(below) <= LONGEST_PART:
+                uses.subtract(name for name, _ in names_in(below))
+    numbers = {name: x for name, x in program.inputs.items() if program.shapes[name] == SCALAR}
+    unused = set(program.unused())
+    return program.sizes | {
+        name for name, x in numbers.items() if x in counts and (uses[name] <= 0 or name in unused)
+    }
+
+
+def _weights_and_data(program: Program) -> Iterator[str]:
+    """The W and X of W @ X are no labels, even if they hold 0 and 1. The y of y' @ log(p) is."""
+    for line in program.body:
+        is_layer = line.shape != SCALAR and not any(_operands(line.code, "log"))
+        for sides in _operands(line.code, PRODUCT.name, SIDE_BY_SIDE.name):
+            bare = (x[0].action for x in sides if all(_name(s) == TRANSPOSE.name for s in x[1:]))
+            inputs = [name for name in bare if isinstance(name, str) and name in program.inputs]
+            yield from inputs if is_layer or len(inputs) == len(sides) else ()
+
+
+def _operands(code: Code, *operations: str) -> Iterator[list[Code]]:
+    """Of each use of these operations. A long operand is cut to its last few steps."""
+    starts, operands = operands_of(code)
+    for step, ends in zip(code, operands):
+        if _name(step) in operations:
+            yield [code[max(starts[end], end - LONGEST_PART) : end + 1] for end in ends]
+
+
+def _name(step: Instruction) -> str:
+    return step.action.name if isinstance(step.action, Operation) else ""
 
 
 def _one_hot_axes(x: Array) -> list[int]:

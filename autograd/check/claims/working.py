@@ -7,6 +7,7 @@ to tell what is carried are the earlier lines taken as they were written.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import NamedTuple
@@ -109,6 +110,9 @@ class Working:
         edits = {**self.mended, **edits}
         return [[Sheet(self, point, edits, as_written) for point in each] for each in families]
 
+    def far_sheets(self) -> list["Sheet"]:
+        return [Sheet(self, point, self.mended) for point in self.points.far]
+
     def paired(self, claimed: Operand, true: Operand) -> Pair:
         """For a quick look. The checker has the last word on rounding."""
         claimed, true = np.atleast_2d(claimed, true)
@@ -175,6 +179,13 @@ class Sheet:
             return None
         is_finite = np.isfinite(pair.claimed).all() and np.isfinite(pair.true).all()
         return pair.agrees if is_finite else None
+
+    def is_far_off(self, claim: Claim, code: Code, sense: Sense) -> bool:
+        """By more than rounding could explain."""
+        with suppress(*NO_VALUE):
+            claimed, true, _ = self.pair(claim, code, sense)
+            return bool(np.abs(claimed - true).max() > 1e-3 * np.abs(true).max() + 1e-9)
+        return False
 
     def repeated(self, claim: Claim, x: Operand, shape: Shape) -> Operand:
         """A number stands for a matrix that is full of it. A slope may be a column or a row too."""

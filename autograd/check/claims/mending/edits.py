@@ -51,13 +51,17 @@ def _edit(
 
 
 def signs(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
+    # For (y - a)*a*(1 - a), turning the 1 - a round would work too, and would mislead.
+    ones = {at for at, value in tree.constants() if value == 1}
+    complements = {at for at in tree.having(ops.sub) if tree.operands[at][0] in ones}
     for op, templates in (
         (ops.neg, ["{0}"]),
         (ops.sub, ["{1} - {0}", "{0} + {1}"]),
         (ops.add, ["{0} - {1}", "{1} - {0}"]),
     ):
         for at, template in product(tree.having(op), templates):
-            yield _edit(at, template, tree.operands[at], causes.sign, tree.text(at))
+            if at not in complements or template != "{1} - {0}":
+                yield _edit(at, template, tree.operands[at], causes.sign, tree.text(at))
     for at in tree.parts:
         yield _edit(at, "-{0}", [at], causes.sign, tree.text(at))
 
@@ -297,11 +301,11 @@ def operators(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
 
 
 def missing_terms(tree: Tree, stock: Stock) -> Iterator[FormulaEdit]:
+    for at, term, sign in product(tree.parts, ["1", *stock.factors], "+-"):
+        yield _edit(at, f"{{0}} {sign} {{1}}", [at, term], causes.missing_term, term)
     for places, factor in product(tree.variables(), stock.factors):
         for at in places:
             yield _edit(at, "{0}", [factor], causes.variable, tree.text(at), factor)
-    for at, term, sign in product(tree.parts, ["1", *stock.factors], "+-"):
-        yield _edit(at, f"{{0}} {sign} {{1}}", [at, term], causes.missing_term, term)
 
 
 def _product(factors: Sequence[Hole]) -> str:

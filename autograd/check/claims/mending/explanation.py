@@ -93,6 +93,15 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
     # If only the checker can see the mistake, then a quick look would pass any small edit too.
     is_faint = bool(pairs) and all(pair.agrees for pair in pairs) and not is_number
     has_no_form = instead not in (None, about)
+    if (
+        isinstance(about, DerivativeName)
+        and not working.gradient_of(claim)
+        and not working.points.lineage.depends(about.of, about.by)
+    ):
+        known = known if verdict.cause == "carried" else [causes.independent(about.of, about.by)]
+        return None, _finding(
+            claim, known, _worst(claim.subject, pairs), mender.from_textbook(claim)
+        )
     fix = None if has_no_form or is_number or is_faint else mender.by_edit(claim)
     by_edit = [fix.cause] if fix and fix.cause else []
     if fix and fix.claim.left is None:
@@ -102,7 +111,7 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
         found = known
     elif is_number and pairs:
         found = _about_a_number(claim, pairs, known)
-    elif not is_faint and (misreading := misread(working, claim)):
+    elif not is_faint and (misreading := misread(working, claim, is_mended=bool(fix))):
         found = [misreading]
     else:
         found = _together(by_edit, known)
@@ -137,7 +146,7 @@ def _adds_to(edit: str, cause: Cause) -> bool:
     """Once the slip is known, a guess at it only confuses."""
     if cause.kind == "factor":
         return edit == "factor" and not cause.facts.get("dimension")
-    return cause.kind not in ("zero", "unused", "penalty")
+    return cause.kind not in ("zero", "unused", "penalty", "path")
 
 
 def _pairs(working: Working, claim: Claim) -> list[Pair]:

@@ -19,18 +19,24 @@ from autograd.formula.program import Program
 MOST_PLACES = 12
 
 
-def misread(working: Working, claim: Claim) -> Cause | None:
-    return _only_if_symmetric(working, claim) or _only_as_matrix_products(working, claim)
+def misread(working: Working, claim: Claim, is_mended: bool) -> Cause | None:
+    """If an edit mends W @ δ, it does not help to hear that it would hold for a symmetric W."""
+    inputs = working.program.inputs
+    square = [name for name, x in inputs.items() if is_matrix(x) and x.shape == x.T.shape]
+    given = [name for name in square if np.array_equal(inputs[name], inputs[name].T)]
+    if names := _if_symmetric(working, claim, given):
+        return causes.symmetric(names)
+    if cause := _only_as_matrix_products(working, claim):
+        return cause
+    names = [] if is_mended else _if_symmetric(working, claim, square)
+    return causes.not_symmetric(names) if names else None
 
 
-def _only_if_symmetric(working: Working, claim: Claim) -> Cause | None:
-    """2*S @ x, for x' @ S @ x."""
-    inputs = working.program.inputs.items()
-    names = [n for n, x in inputs if is_matrix(x) and np.array_equal(x, x.T)][:MOST_PLACES]
-    for chosen in [[name] for name in names] + [names] * (len(names) > 1):
-        if _holds(working, claim, working.points.symmetric(chosen)):
-            return causes.symmetric(chosen)
-    return None
+def _if_symmetric(working: Working, claim: Claim, names: list[str]) -> list[str]:
+    """Those among these matrices whose symmetry makes it hold: S, for 2*S @ x and x' @ S @ x."""
+    names = names[:MOST_PLACES]
+    choices = [[name] for name in names] + [names] * (len(names) > 1)
+    return next((x for x in choices if _holds(working, claim, working.points.symmetric(x))), [])
 
 
 def _only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autograd import ops
 from autograd.algebra.terms import SCALAR, Call, Number, Symbol, Term, partial_terms, parts
 from autograd.algebra.tidy import tidy
 from autograd.arrays.rules import pulled_back
@@ -54,7 +55,8 @@ class Pieces:
                     (x,), is_named = part.operands, part is definition
                     texts = {op: _slope(op, symbol if is_named else op(x), x) for op in FUNCTIONS}
                     others = {texts[op]: op.name for op in reversed(FUNCTIONS)}
-                    del others[texts[part.op]]
+                    others.pop(texts[ops.exp])  # which is the function's own value
+                    others.pop(texts[part.op], None)
                     yield SlopeText(texts[part.op], part.op.name, TYPED.write(part), others)
 
     def factors(self, near: str | None) -> list[str]:

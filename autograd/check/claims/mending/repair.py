@@ -1,6 +1,6 @@
 """Mending a wrong claim: the smallest edit that makes it right, or else the textbook's formula."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -19,6 +19,7 @@ from autograd.check.claims.verdicts import judged
 from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula.code import Code, names_in
+from autograd.formula.operations import Operation
 from autograd.formula.shapes import shape_of
 
 MOST_WORK = 1_000_000  # on the edits of one formula: instructions, entries and products
@@ -58,7 +59,7 @@ class Mender:
         target = claim.about_instead(about) if about else claim
         found = [
             (text, code)
-            for text in self.pieces.right_formulas(target.about)
+            for text in self._right_formulas(target)
             if (code := self._usable(text, target, any_derivative=True))
         ]
         plain = [each for each in found if not self._derivatives_in(each[1])]
@@ -72,6 +73,14 @@ class Mender:
             if sense and self._is_verified(target, code, sense):
                 return Fix(target, text, code, sense, None)
         return None
+
+    def _right_formulas(self, claim: Claim) -> Iterable[str]:
+        """For an entry such as dL/dW[1,2], that entry of the whole."""
+        whole, *rest = (step.action for step in claim.left or ())
+        if len(rest) == 1 and isinstance(rest[0], Operation) and isinstance(whole, str):
+            index = list(rest[0].index or ())
+            return [f"({text}){index}" for text in self.pieces.right_formulas(whole) if index]
+        return self.pieces.right_formulas(claim.about)
 
     def _edited(self, line: Claim, claim: Claim) -> Fix | None:
         """An edit of `line`, the claim or one of its helpers, that makes the claim right."""

@@ -88,7 +88,8 @@ class ClaimReader:
     def _is_update(self, tokens: list[Token]) -> bool:
         name, *rest = (token.text for token in tokens[:4])
         is_input = name in self.program.inputs and self._assigned[name] == 1
-        return is_input and rest in (["=", name, "-"], ["=", name, "+"])
+        is_in_place = rest[:2] in (["-", "="], ["+", "="])
+        return is_input and (is_in_place or rest in (["=", name, "-"], ["=", name, "+"]))
 
     def _settle_unused(self) -> None:
         """Among dL/da and da/dz, `dw = ...` may be any helper. If no line uses it, it is dL/dw."""

@@ -29,6 +29,11 @@ def paper_statements(text: str) -> list[list[Token]]:
         sign, has_sides = tokens[0].text, any(token.text == "=" for token in tokens)
         goes_on = sign in INFIX and not (has_sides and sign == "-" and not tokens[1].spaced)
         if goes_on and found and tokens[0].line > found[-1][-1].line:
+            if has_sides and sign in "-*" and tokens[0].column <= found[-1][0].column:
+                raise tokens[0].error(
+                    f"this {sign} has two readings. To go on with the line above, indent it. "
+                    "For a list, give each equation a bullet, or none"
+                )
             found[-1][-1:] = tokens
         else:
             found.append(tokens)

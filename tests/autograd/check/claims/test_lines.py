@@ -148,3 +148,91 @@ def test_a_slip_behind_a_shut_relu_does_not_pass():
 def test_past_the_limit_a_line_is_left_unchecked_and_never_passed(monkeypatch):
     monkeypatch.setattr("autograd.check.claims.review.MOST_EXAMINED", 2)
     assert marks("x = 3; L = x", "dx/dx = 2; L = x + 1; L = x + 2; dL/dx = 1") == "ww?r"
+
+
+def only_slip(program, derivation):
+    findings = check_claims(parse(program), derivation=derivation).findings
+    (found,) = (x for x in findings if x.verdict != "correct" and x.cause != "carried")
+    return found
+
+
+@pytest.mark.parametrize(
+    ("program", "derivation", "expected"),
+    [
+        (
+            "X = [[0, 1, 1], [1, 0, 1]]; w = random(1, 2); L = sum(tanh(w @ X))",
+            "dL/dw = tanh'(w @ X) @ X'; dL/dw = tanh'(w @ X) @ (X^2)'",
+            "rw",
+        ),
+        (
+            "V = [[1, -1], [1, 1]]; x = random(2); h = tanh(x); o = V @ h; L = o' @ o",
+            "dL/dh = 2*V' @ o; dL/dh = 2*(1/V)' @ o; dL/dh = 4*h",
+            "rww",
+        ),
+        ("z = random(3); y = [0, 1, 0]; p = softmax(z); L = -y' @ log(p)", "dL/dz = p - y", "r"),
+        ("z = random(3); y = [0, 1, 0]; p = softmax(z); L = -log(y' @ p)", "dL/dz = p - y", "r"),
+        (f"{SOFTMAX}; S = Y' @ log(P); M = -tr(S)", "dM/dZ = P - Y", "r"),
+    ],
+)
+def test_a_line_may_rely_on_labels_but_not_on_data_or_weights(program, derivation, expected):
+    assert marks(program, derivation) == expected
+
+
+def test_the_divisor_of_a_mean_is_the_number_of_samples():
+    program = "m = 4; k = 3; X = random(3, 4); w = random(1, 3); Z = w @ X; L = k*sum(Z^2)/(2*m)"
+    derivation = "dL/dw = k*mean(Z*X, axis=1)'; dL/dZ = k*Z/m; dL/dZ = k*Z; dL/dZ = 3*Z/m"
+    assert marks(program, derivation) == "rrww"
+
+
+def test_a_jacobian_that_is_taken_for_its_diagonal_is_one_slip():
+    program = "z = random(3); c = random(3); p = softmax(z); L = sum(c*p)"
+    assert marks(program, "dp/dz = p*(1 - p); dL/dz = c*dp/dz; dL/dz = -c*dp/dz") == "wcw"
+
+
+def test_an_output_without_inputs_has_zero_gradients():
+    assert marks("w = 1\n2", "dL/dw = 0; dL/dw = w") == "rw"
+
+
+def test_a_stray_bullet_does_not_swallow_its_line():
+    with pytest.raises(FormulaError, match="line 2, column 1: this - has two readings"):
+        marks(NEURON, "dL/da = 2(a - y)\n- dz/dw = x")
+    assert marks(NEURON, "dL/da = 2a\n  - 2y = 2(a - y)") == "r"
+
+
+def test_an_update_in_place_claims_nothing():
+    assert marks(NEURON, "dz/dw = x\nw -= 0.1*dL/dw") == "r"
+
+
+@pytest.mark.parametrize(
+    ("program", "line", "cause", "fix"),
+    [
+        (NEURON, "dL/dz = 2*(y - a)*a*(1 - a)", "sign", "dL/dz = 2*(a - y)*a*(1 - a)"),
+        (NEURON, "dz/da = 1/(a*(1 - a))", "constant", "dz/da = 0"),
+        ("u = 0.3; v = 2; f = u*v + exp(u)", "df/du = v", "path", "df/du = v + exp(u)"),
+        (
+            "A = random(3, 3); x = random(3); f = x' @ A @ x",
+            "df/dx = 2*A @ x",
+            "symmetric",
+            "df/dx = A @ x + A.T @ x",
+        ),
+        (
+            "x = random(3); f = sum(sin(x))",
+            "df/dx[2] = x[1]^5",
+            "unknown",
+            "df/dx[2] = (cos(x))[2]",
+        ),
+    ],
+)
+def test_the_cause_and_the_fix_are_those_that_a_teacher_would_give(program, line, cause, fix):
+    found = only_slip(program, line)
+    assert (found.cause, found.fix) == (cause, fix)
+    assert marks(program, fix) == "r"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_line_that_holds_on_one_side_of_a_kink_is_named(seed):
+    program = parse("w = 0.7; x = 2; z = w*x; h = relu(z); L = h^2/2 + h")
+    derivation = "dL/dh = h + 1\ndL/dz = dL/dh\ndL/dw = dL/dz*x\ndh/dz = 1"
+    report = check_claims(program, derivation=derivation, seed=seed)
+    assert report
+    assert any(note.endswith(": dL/dz (line 2) and dh/dz (line 4).") for note in report.notes)
