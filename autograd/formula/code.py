@@ -20,7 +20,7 @@ from autograd.value import Value
 MOST_WORK = 1_000_000  # entries that are made, and products within matrix products
 
 
-class Instruction(NamedTuple):
+class PostfixStep(NamedTuple):
     """Push a number, push a name's value, or apply an operation to the top of the stack."""
 
     action: float | str | Operation
@@ -28,7 +28,7 @@ class Instruction(NamedTuple):
     span: slice | None = None  # the statement's tokens that this is the value of
 
 
-Code = Sequence[Instruction]
+Code = Sequence[PostfixStep]
 
 
 class Statement(NamedTuple):
@@ -51,7 +51,7 @@ def names_in(code: Code) -> Iterator[tuple[str, Token]]:
 
 
 def operands_of(code: Code) -> tuple[list[int], list[list[int]]]:
-    """For each instruction: where the part that it ends starts, and where its operands end."""
+    """For each step: where the part that it ends starts, and where its operands end."""
     starts: list[int] = []
     operands: list[list[int]] = []
     stack: list[int] = []

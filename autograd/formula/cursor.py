@@ -10,10 +10,17 @@ from autograd.wording.text import quoted
 CANNOT_RUN_ON = "a formula cannot run on to a new line like this: end the line above with the {}"
 
 
+def as_product(left: str, right: str, has_matrices: bool) -> str:
+    """Advice. For W and x, W*x may well fit too, and is not what was meant."""
+    entrywise = f"{left}*{right}"
+    return f"{left} @ {right}, or {entrywise} to go entry by entry" if has_matrices else entrywise
+
+
 class Cursor:
-    def __init__(self, tokens: list[Token], position: int = 0) -> None:
+    def __init__(self, tokens: list[Token], position: int, has_matrices: bool) -> None:
         self.tokens = tokens
         self.position = position
+        self.has_matrices = has_matrices
 
     @property
     def next(self) -> Token:
@@ -100,7 +107,9 @@ class Cursor:
     def needs_operator(self, because: str = "") -> FormulaError:
         last, token = self.last, self.next
         typed = quoted(as_typed([last, token]))
-        return token.error(f"{typed} needs an operator{because}: write {last.typed}*{token.typed}")
+        are_names = last.kind == token.kind == "name"
+        advice = as_product(last.typed, token.typed, self.has_matrices and are_names)
+        return token.error(f"{typed} needs an operator{because}: write {advice}")
 
     def _decimal_comma(self, at: int) -> FormulaError:
         before, comma, after = self.tokens[at - 1 : at + 2]

@@ -12,7 +12,7 @@ Only nesting recurses, so a line may have any number of terms.
 
 from autograd import ops
 from autograd.formula import operations
-from autograd.formula.code import Code, Instruction
+from autograd.formula.code import Code, PostfixStep
 from autograd.formula.cursor import Cursor
 from autograd.formula.operations import Operation, entrywise
 from autograd.formula.tokens import BRACKETS, DOTS, Token
@@ -33,20 +33,20 @@ Items = list[Code]
 
 class Parser(Cursor):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, position: int = 0) -> None:
-        super().__init__(tokens, position)
+        super().__init__(tokens, position, vocabulary.has_matrices)
         self.vocabulary = vocabulary
         self.depth = 0
         self.is_in_norm = False
-        self.code: list[Instruction] = []
+        self.code: list[PostfixStep] = []
 
-    def expression(self) -> list[Instruction]:
+    def expression(self) -> list[PostfixStep]:
         """Read as far as one formula goes."""
         self.code = []
         self.sum()
         return self.code
 
     def emit(self, action: float | str | Operation, token: Token, start: int) -> None:
-        self.code.append(Instruction(action, token, slice(start, self.position)))
+        self.code.append(PostfixStep(action, token, slice(start, self.position)))
 
     def sum(self) -> None:
         start = self.position
@@ -128,7 +128,7 @@ class Parser(Cursor):
                 self.position += length
                 self.emit(operations.RAISED_T, token, start)
             elif token.kind == "raised" and self.last.kind != "raised":
-                self.code.append(Instruction(self.number(), token))
+                self.code.append(PostfixStep(self.number(), token))
                 self.emit(entrywise(ops.power), token, start)
             elif self.last.kind != "number" and (index := self.index()):
                 self.emit(operations.entry(index), token, start)
@@ -178,6 +178,10 @@ class Parser(Cursor):
         self.is_in_norm = False
         if not self.take("‖"):
             raise bars.error("these bars are never closed: write norm(...)")
+        if self.next.typed in ("_2", "₂", "_{2}", "_F", "_{F}"):
+            self.advance()
+        elif self.next.typed.startswith(("_", "₁")):
+            raise self.next.error("this is not the Euclidean norm: write it out, as sum(abs(x))")
         self.emit(operations.along("norm", None), bars, start)
 
     def is_call(self) -> bool:
@@ -201,7 +205,7 @@ class Parser(Cursor):
         self.close(bracket)
         self.code += self.vocabulary.call(name, arguments, axis, primed)
         if power is not None:
-            self.code += [Instruction(power, name), Instruction(entrywise(ops.power), name)]
+            self.code += [PostfixStep(power, name), PostfixStep(entrywise(ops.power), name)]
         self.code[-1] = self.code[-1]._replace(span=slice(start, self.position))
 
     def axis(self) -> int | None:

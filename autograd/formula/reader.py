@@ -12,14 +12,14 @@ from autograd.arrays import array, holds_values
 from autograd.formula.code import (
     MOST_WORK,
     Code,
-    Instruction,
+    PostfixStep,
     Statement,
     Tally,
     as_quantity,
     evaluate,
     names_in,
 )
-from autograd.formula.cursor import CANNOT_RUN_ON
+from autograd.formula.cursor import CANNOT_RUN_ON, as_product
 from autograd.formula.functions import function_named
 from autograd.formula.operations import Operand, Operation, as_matrix
 from autograd.formula.parser import Parser
@@ -45,6 +45,7 @@ class Reader:
         assigned = {tokens[0].text for tokens in self.lines if _head_length(tokens)}
         values = {name: x.quantity for name, x in given.items()}
         self.vocabulary = Vocabulary(assigned | set(given), seed, values)
+        self.vocabulary.has_matrices = any(x != SCALAR for x in self.shapes.values())
         self._tally = Tally(sum(math.prod(s) for s in self.shapes.values() if s != SCALAR))
         self._used: set[str] = set()
         self._unread: set[str | None] = set()  # names whose latest value nothing has used
@@ -93,6 +94,7 @@ class Reader:
             self._used.add(used)
             self._unread.discard(used)
         line = Statement(name, code, start, self._tally.shape(code, self.shapes))
+        self.vocabulary.has_matrices |= line.shape != SCALAR
         if name is None:
             self._check_bare(tokens, above)
             self.body.append(line)
@@ -102,7 +104,7 @@ class Reader:
             self._sets(name, line)
             if is_last:
                 self.body.append(
-                    Statement(None, [Instruction(name, start)], start, self.shapes[name])
+                    Statement(None, [PostfixStep(name, start)], start, self.shapes[name])
                 )
         self._unread.add(name)
 
@@ -125,7 +127,7 @@ class Reader:
         if self.needs_values or function_named(name) or (is_later and not self._is_updated(name)):
             if is_later:
                 raise token.error(f"{quoted(name)} is used before it has a value")
-            raise token.error(no_value(name, self.shapes))
+            raise token.error(no_value(name, self.shapes, self.vocabulary.has_matrices))
         self._valueless.append(token)
         self.inputs[name], self.shapes[name] = Input(math.nan, ()), SCALAR
 
@@ -136,7 +138,7 @@ class Reader:
 
     def _is_about_matrices(self) -> bool:
         steps = (step.action for line in self.body for step in line.code)
-        return any(shape != SCALAR for shape in self.shapes.values()) or any(
+        return self.vocabulary.has_matrices or any(
             isinstance(action, Operation) and action.is_for_matrices for action in steps
         )
 
@@ -186,17 +188,18 @@ def given_input(name: str, x: Any) -> tuple[str, Input]:
     return plain_name(name), Input(as_quantity(matrix), layout)
 
 
-def no_value(name: str, known: Collection[str]) -> str:
+def no_value(name: str, known: Collection[str], has_matrices: bool = False) -> str:
     if function_named(name):
         return f"{name} has no value; if the function is meant, write {name}(...)"
-    return f"{quoted(name)} has no value (set it with {name[:40]}=1){name_hint(name, known)}"
+    hint = name_hint(name, known, has_matrices)
+    return f"{quoted(name)} has no value (set it with {name[:40]}=1){hint}"
 
 
-def name_hint(name: str, known: Collection[str]) -> str:
+def name_hint(name: str, known: Collection[str], has_matrices: bool = False) -> str:
     """`wx` is more likely a product than a misspelt `w`."""
     for cut in range(1, min(len(name), 40)):
         if name[:cut] in known and name[cut:] in known:
-            return f"; for a product, write {name[:cut]}*{name[cut:]}"
+            return f"; for a product, write {as_product(name[:cut], name[cut:], has_matrices)}"
     return suggestion(name, sorted(known))
 
 

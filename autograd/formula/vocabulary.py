@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from autograd import ops
 from autograd.formula import functions, operations
-from autograd.formula.code import MOST_WORK, Code, Instruction, Tally, evaluate, names_in
+from autograd.formula.code import MOST_WORK, Code, PostfixStep, Tally, evaluate, names_in
 from autograd.formula.functions import function_named
 from autograd.formula.operations import Operand, Operation
 from autograd.formula.shapes import shape_of
@@ -32,6 +32,7 @@ class Vocabulary:
     definitions: dict[str, Definition | str] = field(default_factory=dict)  # a str is an alias
     assigning: str = ""  # each name has random numbers of its own, whatever else is drawn
     sizes: set[str] = field(default_factory=set)  # the inputs that have given a size
+    has_matrices: bool = False  # so far
     _draws: Counter[str] = field(default_factory=Counter)
     _written_out: int = 0
 
@@ -66,7 +67,7 @@ class Vocabulary:
         if isinstance(meaning, Definition):
             return self._written(meaning, token, arguments)
         if meaning in functions.NEW_MATRICES:
-            return [Instruction(self._new_matrix(meaning, token, arguments), token)]
+            return [PostfixStep(self._new_matrix(meaning, token, arguments), token)]
         if op is None:
             operation = functions.OF_MATRICES.get(meaning) or operations.along(meaning, axis)
         else:
@@ -75,14 +76,14 @@ class Vocabulary:
             _check_count(token, operation.arity, arguments)
         code = [step for argument in arguments[: operation.arity] for step in argument]
         for argument in arguments[operation.arity :]:  # max(a, b, c) is max(max(a, b), c)
-            code += [Instruction(operation, token), *argument]
-        return [*code, Instruction(operation, token)]
+            code += [PostfixStep(operation, token), *argument]
+        return [*code, PostfixStep(operation, token)]
 
     def _written(self, definition: Definition, token: Token, arguments: list[Code]) -> Code:
         _check_count(token, len(definition.parameters), arguments)
         given = dict(zip(definition.parameters, arguments))
         uses = Counter(step.action for step in definition.code)
-        code: list[Instruction] = []
+        code: list[PostfixStep] = []
         for step in definition.code:
             part = given.get(step.action, [step]) if isinstance(step.action, str) else [step]
             self._written_out += len(part)

@@ -8,9 +8,9 @@ import numpy as np
 from autograd.algebra.terms import SCALAR
 from autograd.check.claims.lineage import Lineage
 from autograd.check.claims.point import TruePoint, pulled_back
+from autograd.check.claims.reasoning import NO_VALUE, Reasoning, Sheet
 from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.text.syntax import DerivativeName
-from autograd.check.claims.working import NO_VALUE, Sheet, Working
 from autograd.formula.code import Tally, names_in
 from autograd.formula.operations import Operand
 from autograd.formula.program import Program, Scope
@@ -20,7 +20,7 @@ MOST_PREMISES = 12  # the latest wrong lines, which have taken in those before t
 
 
 def follows_from(
-    working: Working, claim: Claim, wrong: Sequence[Claim], as_written: Sequence[Sheet]
+    reasoning: Reasoning, claim: Claim, wrong: Sequence[Claim], as_written: Sequence[Sheet]
 ) -> list[Claim]:
     """The wrong lines that would make this one right if they were true. Often there are none."""
     about = claim.about
@@ -29,23 +29,23 @@ def follows_from(
 
     def bears_on_it(other: Claim) -> bool:
         name = other.about
-        if not name or working.source(name, claim) is not other:
+        if not name or reasoning.source(name, claim) is not other:
             return False
-        return not isinstance(name, DerivativeName) or working.points.lineage.depends(
+        return not isinstance(name, DerivativeName) or reasoning.points.lineage.depends(
             name.by, about.by
         )
 
     premises = list(filter(bears_on_it, wrong))[-MOST_PREMISES:]
     try:
-        program = _as_restated(working.program, premises)
+        program = _as_restated(reasoning.program, premises)
         has_rows = any(_is_turned(as_written[0], premise) for premise in premises)
         for sheet in as_written if premises else []:
             point = TruePoint(program, Lineage(program), sheet.point.inputs)
             believed = _believed(sheet, point, claim, about, premises)
-            claimed = sheet.value(claim, claim.formula.code, working.senses[claim])
+            claimed = sheet.value(claim, claim.formula.code, reasoning.senses[claim])
             claimed = sheet.repeated(claim, claimed, shape_of(believed))
             ways = [claimed, np.transpose(claimed)] if has_rows else [claimed]
-            if not any(working.paired(x, believed).agrees for x in ways):
+            if not any(reasoning.paired(x, believed).agrees for x in ways):
                 return []
     except NO_VALUE:
         return []
@@ -54,7 +54,7 @@ def follows_from(
 
 def _is_turned(sheet: Sheet, claim: Claim) -> bool:
     """Whether a gradient is written as a row, for a column. Then those that follow may be too."""
-    by = sheet.working.gradient_of(claim)
+    by = sheet.reasoning.gradient_of(claim)
     rows, columns = sheet.point.program.shapes[by] if by else SCALAR
     return rows != columns and shape_of(sheet.result(claim)) == (columns, rows)
 
@@ -77,20 +77,20 @@ def _believed(
     sheet: Sheet, point: TruePoint, claim: Claim, about: DerivativeName, premises: list[Claim]
 ) -> Operand:
     """The sweep, with each wrong derivative in the place of the true one."""
-    working = sheet.working
-    if not working.gradient_of(claim):
+    reasoning = sheet.reasoning
+    if not reasoning.gradient_of(claim):
         same = [other for other in premises if other.about == about]
         return (
-            sheet.result(same[0]) if same else point.derivative(about, working.senses[claim].left)
+            sheet.result(same[0]) if same else point.derivative(about, reasoning.senses[claim].left)
         )
     derivatives = [(x, x.about) for x in premises if isinstance(x.about, DerivativeName)]
     derivatives.sort(
-        key=lambda x: (-point.lineage.position[x[1].by], bool(working.gradient_of(x[0])))
+        key=lambda x: (-point.lineage.position[x[1].by], bool(reasoning.gradient_of(x[0])))
     )
     extras: Scope = {}
     for premise, name in derivatives:
-        gradient, reading = point.gradients_with(extras), working.senses[premise].left
-        is_whole = working.gradient_of(premise)
+        gradient, reading = point.gradients_with(extras), reasoning.senses[premise].left
+        is_whole = reasoning.gradient_of(premise)
         true = gradient(name.by) if is_whole else point.derivative(name, reading)
         written = sheet.repeated(premise, sheet.result(premise), shape_of(true))
         if _is_turned(sheet, premise):

@@ -8,10 +8,10 @@ import numpy as np
 from autograd.check.agreement import check_tolerance
 from autograd.check.claims import causes
 from autograd.check.claims.mending.repair import Mender
+from autograd.check.claims.reasoning import Reasoning
 from autograd.check.claims.review import Review
 from autograd.check.claims.sampling import Points
 from autograd.check.claims.text.reading import Claim, ClaimReader
-from autograd.check.claims.working import Working
 from autograd.check.report import Finding, Report
 from autograd.formula.program import Program
 from autograd.formula.tokens import FormulaError
@@ -39,12 +39,12 @@ def check_claims(
         raise FormulaError("there is no claim: write one like dL/dw = 2*x")
     with np.errstate(all="ignore"):
         points = Points(reader.program, fixed, seed)
-        working = Working(reader.program, reader.claims, points, tolerance)
-        review = Review(working, Mender(working, reader.names, seed), seed)
+        reasoning = Reasoning(reader.program, reader.claims, points, tolerance)
+        review = Review(reasoning, Mender(reasoning, reader.names, seed), seed)
         review.run()
-    chains = groupby(working.claims, lambda claim: claim.number)
+    chains = groupby(reasoning.claims, lambda claim: claim.number)
     findings = (_merged(list(chain), review.findings) for _, chain in chains)
-    notes = [*review.notes, *_remarks(working, review.findings)]
+    notes = [*review.notes, *_remarks(reasoning, review.findings)]
     if reader.updated:
         notes.append(causes.updates(reader.updated))
     return Report(tuple(filter(None, findings)), tuple(notes))
@@ -61,17 +61,17 @@ def _merged(chain: list[Claim], findings: Mapping[Claim, Finding]) -> Finding | 
     return findings[min(judged, key=rank)] if judged else None
 
 
-def _remarks(working: Working, findings: Mapping[Claim, Finding]) -> Iterator[str]:
+def _remarks(reasoning: Reasoning, findings: Mapping[Claim, Finding]) -> Iterator[str]:
     """What was not checked, and what passed in an unusual reading."""
     used: set[Claim] = set()
-    for claim in reversed(working.claims):
+    for claim in reversed(reasoning.claims):
         if claim.left or claim in used:
-            used.update(working.sources(claim))
-    if idle := [x.subject for x in working.claims if x.left is None and x not in used]:
+            used.update(reasoning.sources(claim))
+    if idle := [x.subject for x in reasoning.claims if x.left is None and x not in used]:
         yield causes.unchecked(idle)
-    for claim in working.claims:
+    for claim in reasoning.claims:
         if claim in findings and findings[claim].verdict == "correct":
-            reading = working.senses[claim].left
+            reading = reasoning.senses[claim].left
             if reading.form == "transposed":
                 yield causes.transposed_jacobian(claim.subject)
             if reading.direct:

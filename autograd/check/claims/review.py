@@ -11,10 +11,10 @@ from autograd.check.claims import causes
 from autograd.check.claims.carried import follows_from
 from autograd.check.claims.mending.explanation import explained, is_near, without_value
 from autograd.check.claims.mending.repair import Mender
+from autograd.check.claims.reasoning import Reasoning, Sheet
 from autograd.check.claims.senses import likeliest_sense, right_sense
 from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.verdicts import judged, judged_together
-from autograd.check.claims.working import Sheet, Working
 from autograd.check.report import Cause, Finding, Note, Report, Verdict
 from autograd.formula.code import names_in
 
@@ -26,19 +26,19 @@ MOST_NAMED = 4  # wrong lines, as the cause of one that is carried
 class Review:
     """A quick look sorts the lines. The checker has the last word on each."""
 
-    def __init__(self, working: Working, mender: Mender, seed: int) -> None:
-        self.working, self.mender, self.seed = working, mender, seed
+    def __init__(self, reasoning: Reasoning, mender: Mender, seed: int) -> None:
+        self.reasoning, self.mender, self.seed = reasoning, mender, seed
         self.findings: dict[Claim, Finding] = {}
         self.notes: dict[str, None] = {}
         self.spoilers: dict[Claim, list[Claim]] = {}  # the wrong lines that spoil each line
         self.examined = 0
 
     def run(self) -> None:
-        working = self.working
+        reasoning = self.reasoning
         look_right = []
-        for claim in working.claims:
-            sense = right_sense(working, claim) if claim.left else None
-            working.senses[claim] = sense or likeliest_sense(working, claim)
+        for claim in reasoning.claims:
+            sense = right_sense(reasoning, claim) if claim.left else None
+            reasoning.senses[claim] = sense or likeliest_sense(reasoning, claim)
             if claim.is_figure:
                 self._judge_figure(claim)
             elif sense:
@@ -50,10 +50,10 @@ class Review:
 
     def _confirm(self, claims: Sequence[Claim]) -> None:
         """The checker looks closest at the gradient of an input, if that is put to it alone."""
-        working = self.working
-        apart = [x for x in claims if working.gradient_of(x) in working.program.inputs]
+        reasoning = self.reasoning
+        apart = [x for x in claims if reasoning.gradient_of(x) in reasoning.program.inputs]
         if len(apart) > MOST_APART:  # it moves a label only for a claim about that label
-            apart = [x for x in apart if working.gradient_of(x) in working.points.labels]
+            apart = [x for x in apart if reasoning.gradient_of(x) in reasoning.points.labels]
         del apart[MOST_APART:]
         self._judge_many([claim for claim in claims if claim not in apart])
         for claim in apart:
@@ -62,10 +62,10 @@ class Review:
 
     def _look_beyond_kinks(self, claims: Sequence[Claim]) -> None:
         """dL/dz = dL/dh is right at an open ReLU. Behind a shut one, it may hold only as 0 = 0."""
-        working, one_sided = self.working, []
-        near, far = working.sheets[0], working.far_sheets() if claims else []
+        reasoning, one_sided = self.reasoning, []
+        near, far = reasoning.sheets[0], reasoning.far_sheets() if claims else []
         for claim in claims:
-            code, sense = claim.formula.code, working.senses[claim]
+            code, sense = claim.formula.code, reasoning.senses[claim]
             if any(sheet.is_far_off(claim, code, sense) for sheet in far):
                 one_sided.append((claim.subject, claim.line))
                 if any(names_in(code)) and not np.any(near[0].truth(claim, sense)):
@@ -79,7 +79,7 @@ class Review:
             for claim in claims:
                 self._judge(claim, looks_right=True)
             return
-        report = judged_together(self.working, claims, self.seed)
+        report = judged_together(self.reasoning, claims, self.seed)
         if not report and self.examined < MOST_EXAMINED:
             self.examined += 1
             self._judge_many(claims[: len(claims) // 2])
@@ -91,17 +91,17 @@ class Review:
             self.findings.setdefault(claim, found)
 
     def _judge(self, claim: Claim, looks_right: bool) -> None:
-        working, sense = self.working, self.working.senses[claim]
+        reasoning, sense = self.reasoning, self.reasoning.senses[claim]
         self.examined += not looks_right
         if not looks_right and self.examined > MOST_EXAMINED:
             self.findings[claim] = _skipped(claim)
             return
-        if reason := without_value(working.sheets[0][0], claim, sense):
+        if reason := without_value(reasoning.sheets[0][0], claim, sense):
             found = _finding(claim, "wrong", reason)
             if reason.kind != "domain":
                 self._mend(claim, found)
                 return
-        report = judged(working, claim, claim.formula.code, sense, self.seed)
+        report = judged(reasoning, claim, claim.formula.code, sense, self.seed)
         (verdict,) = report.findings
         if verdict.verdict == "wrong":
             self._mend(claim, found if reason else verdict)
@@ -114,60 +114,60 @@ class Review:
 
     def _keep_notes(self, report: Report, subject: str) -> None:
         for note in report.notes:
-            if note in _notes(report, "all zero") and len(self.working.claims) > 1:
+            if note in _notes(report, "all zero") and len(self.reasoning.claims) > 1:
                 self.notes[causes.zero_throughout(subject)] = None
             elif note not in _notes(report, "symmetric"):  # which is advice for Python code
                 self.notes[note] = None
 
     def _labels_it_needs(self, claim: Claim, report: Report) -> list[str]:
         """The checker leaves [[1, 0], [0, 1]] as it is, which would hide a missing transpose."""
-        working, code, sense = self.working, claim.formula.code, self.working.senses[claim]
+        reasoning, code, sense = self.reasoning, claim.formula.code, self.reasoning.senses[claim]
         held = [name for note in _notes(report, "labels") for name in note.facts["names"]]
-        matrices = [name for name in held if working.program.shapes[name] != SCALAR]
+        matrices = [name for name in held if reasoning.program.shapes[name] != SCALAR]
 
         def fails(sheets: list[Sheet]) -> bool:
             misfits = (x.point for x in sheets if x.fits(claim, code, sense) is False)
-            reports = (judged(working, claim, code, sense, self.seed, x) for x in misfits)
+            reports = (judged(reasoning, claim, code, sense, self.seed, x) for x in misfits)
             return any(each.verdict == "wrong" for each in islice(reports, 2))
 
-        return matrices if matrices and all(map(fails, working.sheets)) else []
+        return matrices if matrices and all(map(fails, reasoning.sheets)) else []
 
     def _mend(self, claim: Claim, verdict: Finding) -> None:
-        working = self.working
-        unmendable = [x for x in working.sources(claim) if self._cause_of(x) == "axes"]
+        reasoning = self.reasoning
+        unmendable = [x for x in reasoning.sources(claim) if self._cause_of(x) == "axes"]
         wrong = [x for x, by in self.spoilers.items() if by == [x] and x.number < claim.number]
-        if premises := unmendable or follows_from(working, claim, wrong, working.as_written[0]):
+        if premises := unmendable or follows_from(reasoning, claim, wrong, reasoning.as_written[0]):
             verdict = _finding(claim, "wrong", _carried(premises))
         fix, finding = explained(self.mender, claim, verdict)
         if fix and fix.claim.left is None:  # the slip is in a helper
-            working.mended = working.mended | {fix.claim: fix.code}
-            working.start_afresh()
+            reasoning.mended = reasoning.mended | {fix.claim: fix.code}
+            reasoning.start_afresh()
             self.findings[fix.claim] = finding
-            sense = working.sense_that_holds(claim, claim.formula.code, working.sheets)
-            working.senses[claim] = sense or working.senses[claim]
-            for line in working.claims:
+            sense = reasoning.sense_that_holds(claim, claim.formula.code, reasoning.sheets)
+            reasoning.senses[claim] = sense or reasoning.senses[claim]
+            for line in reasoning.claims:
                 if fix.claim.number <= line.number <= claim.number:
                     self._carry(line)
             return
         self.findings[claim] = finding
         if fix and fix.sense and fix.claim is claim:
-            working.senses[claim] = working.senses[claim]._replace(left=fix.sense.left)
+            reasoning.senses[claim] = reasoning.senses[claim]._replace(left=fix.sense.left)
 
     def _carry(self, claim: Claim) -> None:
         """A claim that is right on its own merits is still wrong if what it uses is."""
-        working = self.working
-        used = (self.spoilers.get(source, []) for source in working.sources(claim))
+        reasoning = self.reasoning
+        used = (self.spoilers.get(source, []) for source in reasoning.sources(claim))
         spoilers = list(dict.fromkeys(x for each in used for x in each))[:MOST_NAMED]
         if spoilers and self._is_right(claim):
             if claim.left is None:
                 self.spoilers[claim] = spoilers
-            elif not working.sense_that_holds(claim, claim.formula.code, working.as_written):
+            elif not reasoning.sense_that_holds(claim, claim.formula.code, reasoning.as_written):
                 self.findings[claim] = _finding(claim, "wrong", _carried(spoilers))
         if claim in self.findings and self.findings[claim].verdict == "wrong":
             self.spoilers[claim] = [claim]
 
     def _judge_figure(self, claim: Claim) -> None:
-        sheet, sense = self.working.sheets[0][0], self.working.senses[claim]
+        sheet, sense = self.reasoning.sheets[0][0], self.reasoning.senses[claim]
         if reason := without_value(sheet, claim, sense):
             self.findings[claim] = _finding(claim, "wrong", reason)
         elif is_near(claim, sheet.pair(claim, claim.formula.code, sense)):

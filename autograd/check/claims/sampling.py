@@ -12,7 +12,7 @@ from autograd.check.calls import Point
 from autograd.check.claims.lineage import Lineage
 from autograd.check.claims.point import TruePoint
 from autograd.check.nearby import attempts, is_labels
-from autograd.formula.code import Code, Instruction, as_quantity, names_in, operands_of
+from autograd.formula.code import Code, PostfixStep, as_quantity, names_in, operands_of
 from autograd.formula.operations import PRODUCT, SIDE_BY_SIDE, TRANSPOSE, Operation
 from autograd.formula.program import Program, Scope
 from autograd.formula.tokens import FormulaError
@@ -128,7 +128,7 @@ def _operands(code: Code, *operations: str) -> Iterator[list[Code]]:
             yield [code[max(starts[end], end - LONGEST_PART) : end + 1] for end in ends]
 
 
-def _name(step: Instruction) -> str:
+def _name(step: PostfixStep) -> str:
     return step.action.name if isinstance(step.action, Operation) else ""
 
 

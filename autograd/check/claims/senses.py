@@ -11,10 +11,10 @@ import numpy as np
 
 from autograd import ops
 from autograd.algebra.terms import SCALAR, Shape
+from autograd.check.claims.reasoning import MOST_SENSES, NO_VALUE, Reasoning, Sense
 from autograd.check.claims.text.reading import Claim
-from autograd.check.claims.working import MOST_SENSES, NO_VALUE, Sense, Working
 from autograd.formula import shapes
-from autograd.formula.code import Code, Instruction, operands_of
+from autograd.formula.code import Code, PostfixStep, operands_of
 from autograd.formula.operations import WHICHEVER_FITS, Operation, entrywise
 
 MOST_TERMS = 200  # of a line whose products are read in other ways
@@ -22,21 +22,21 @@ MOST_TERMS = 200  # of a line whose products are read in other ways
 _INNER = Operation("inner", 2, lambda a, b: SCALAR, lambda a, b: np.sum(ops.mul(a, b)))
 
 
-def right_sense(working: Working, claim: Claim) -> Sense | None:
+def right_sense(reasoning: Reasoning, claim: Claim) -> Sense | None:
     """A way in which it holds. Products that need another reading for that keep it from now on."""
-    sense = working.sense_that_holds(claim, claim.formula.code, working.sheets)
-    if sense or not (codes := _other_products(working, claim)):
+    sense = reasoning.sense_that_holds(claim, claim.formula.code, reasoning.sheets)
+    if sense or not (codes := _other_products(reasoning, claim)):
         return sense
     for line, code in codes.items():
         line.formula = line.formula._replace(code=code)
     if set(codes) != {claim}:
-        working.start_afresh()
-    return working.sense_that_holds(claim, claim.formula.code, working.sheets)
+        reasoning.start_afresh()
+    return reasoning.sense_that_holds(claim, claim.formula.code, reasoning.sheets)
 
 
-def likeliest_sense(working: Working, claim: Claim) -> Sense:
+def likeliest_sense(reasoning: Reasoning, claim: Claim) -> Sense:
     """For a helper or a wrong claim: a way to read it in which at least the shapes fit."""
-    sheet, code = working.sheets[0][0], claim.formula.code
+    sheet, code = reasoning.sheets[0][0], claim.formula.code
 
     def faults(sense: Sense) -> int:
         try:
@@ -48,45 +48,45 @@ def likeliest_sense(working: Working, claim: Claim) -> Sense:
         except NO_VALUE:
             return 2
 
-    return min(working.possible_senses(claim, code), key=faults)
+    return min(reasoning.possible_senses(claim, code), key=faults)
 
 
-def _other_products(working: Working, claim: Claim) -> dict[Claim, Code]:
+def _other_products(reasoning: Reasoning, claim: Claim) -> dict[Claim, Code]:
     """The claim and its helpers, with such products read so that it holds. Often there is none."""
-    lines = [claim, *working.helpers_of(claim)]
-    places = [(line, *found) for line in lines for found in _open_places(working, line)]
+    lines = [claim, *reasoning.helpers_of(claim)]
+    places = [(line, *found) for line in lines for found in _open_places(reasoning, line)]
     for choices in islice(product([False, True], repeat=len(places)), 1, MOST_SENSES):
-        codes: dict[Claim, list[Instruction]] = {}
+        codes: dict[Claim, list[PostfixStep]] = {}
         for (line, at, other), is_chosen in zip(places, choices):
             if is_chosen:
                 code = codes.setdefault(line, list(line.formula.code))
                 code[at] = code[at]._replace(action=other)
         own = codes.get(claim, claim.formula.code)
-        if working.sense_that_holds(claim, own, working.new_sheets(codes)):
+        if reasoning.sense_that_holds(claim, own, reasoning.new_sheets(codes)):
             return dict(codes)
     return {}
 
 
-def matrix_products(working: Working, line: Claim) -> set[int]:
+def matrix_products(reasoning: Reasoning, line: Claim) -> set[int]:
     """Those among the line's products without a sign that are taken as `@`."""
     return {
         at
-        for at, (a, b) in _operand_shapes(working, line).items()
+        for at, (a, b) in _operand_shapes(reasoning, line).items()
         if SCALAR not in (a, b) and (shapes.fit_as_product(a, b) or a != b)
     }
 
 
-def _open_places(working: Working, line: Claim) -> Iterator[tuple[int, Operation]]:
+def _open_places(reasoning: Reasoning, line: Claim) -> Iterator[tuple[int, Operation]]:
     """Two square matrices may go entry by entry, and two columns may make a dot product."""
-    for at, (a, b) in _operand_shapes(working, line).items():
-        if a == b != SCALAR and (1 in a or a[0] == a[1]) and line not in working.mended:
+    for at, (a, b) in _operand_shapes(reasoning, line).items():
+        if a == b != SCALAR and (1 in a or a[0] == a[1]) and line not in reasoning.mended:
             yield at, _INNER if 1 in a else entrywise(ops.mul)
 
 
-def _operand_shapes(working: Working, line: Claim) -> dict[int, tuple[Shape, ...]]:
+def _operand_shapes(reasoning: Reasoning, line: Claim) -> dict[int, tuple[Shape, ...]]:
     """Of each product without a sign, if both its operands have a value."""
-    code, sheet, sense = line.formula.code, working.sheets[0][0], working.senses[line]
-    if len(code) > MOST_TERMS or not working.program.has_matrices:
+    code, sheet, sense = line.formula.code, reasoning.sheets[0][0], reasoning.senses[line]
+    if len(code) > MOST_TERMS or not reasoning.program.has_matrices:
         return {}
     found = {}
     starts, operands = operands_of(code)

@@ -20,9 +20,9 @@ from autograd.check import causes as checker_causes
 from autograd.check import notes as checker_notes
 from autograd.check.claims import causes
 from autograd.check.claims.point import TruePoint, pulled_back
+from autograd.check.claims.reasoning import Reasoning, Sense, Sheet
 from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.text.syntax import DerivativeName
-from autograd.check.claims.working import Sense, Sheet, Working
 from autograd.check.report import Cause, Finding, Note, Report
 from autograd.check.verdict import check_holding
 from autograd.formula.code import Code, as_quantity, evaluate
@@ -42,32 +42,37 @@ class _Posed(NamedTuple):
 
 
 def judged(
-    working: Working, claim: Claim, code: Code, sense: Sense, seed: int, at: TruePoint | None = None
+    reasoning: Reasoning,
+    claim: Claim,
+    code: Code,
+    sense: Sense,
+    seed: int,
+    at: TruePoint | None = None,
 ) -> Report:
     """The checker's report on this code, as the claim's formula."""
-    posed, by = _posed(working, claim, code, sense), working.gradient_of(claim)
-    inputs = (at or working.points.given).inputs
+    posed, by = _posed(reasoning, claim, code, sense), reasoning.gradient_of(claim)
+    inputs = (at or reasoning.points.given).inputs
     key = by or _NUDGE  # under its own name, the checker's causes can speak of it
     nudge = {} if key in inputs else {key: as_quantity(np.zeros(posed.shape))}
 
     def f(given: Scope) -> Operand:
         if posed.term:
-            return posed.term(_sheet(working, given), given[key])
+            return posed.term(_sheet(reasoning, given), given[key])
         own = {name: given[name] for name in inputs}
-        return working.program.run(own, {name: given[name] for name in nudge})[0]
+        return reasoning.program.run(own, {name: given[name] for name in nudge})[0]
 
     def formula(given: Scope) -> Operand:
-        return posed.claimed(_sheet(working, given))
+        return posed.claimed(_sheet(reasoning, given))
 
-    report = _ask(working, f, formula, key, inputs | nudge, seed)
+    report = _ask(reasoning, f, formula, key, inputs | nudge, seed)
     is_entry = bool(by) and posed.shape == (1, 1)
     return report if is_entry else _about(claim.subject, report)
 
 
-def judged_together(working: Working, claims: Sequence[Claim], seed: int) -> Report:
+def judged_together(reasoning: Reasoning, claims: Sequence[Claim], seed: int) -> Report:
     """One report on many claims, as pieces of one long nudge: the cost of a single check."""
-    program = working.program
-    posed = [_posed(working, x, x.formula.code, working.senses[x]) for x in claims]
+    program = reasoning.program
+    posed = [_posed(reasoning, x, x.formula.code, reasoning.senses[x]) for x in claims]
     ends = list(accumulate((math.prod(each.shape) for each in posed), initial=0))
 
     def f(given: Scope) -> Operand:
@@ -76,26 +81,26 @@ def judged_together(working: Working, claims: Sequence[Claim], seed: int) -> Rep
         for claim, each, start, end in zip(claims, posed, ends, ends[1:]):
             nudge = as_quantity(given[_NUDGE][start:end].reshape(each.shape))
             if each.term:
-                sheet = sheet or _sheet(working, given)
+                sheet = sheet or _sheet(reasoning, given)
                 terms.append(each.term(sheet, nudge))
-            elif by := working.gradient_of(claim):
+            elif by := reasoning.gradient_of(claim):
                 nudges[by] = ops.add(nudges[by], nudge) if by in nudges else nudge
         own = {n: ops.add(given[n], nudges[n]) if n in nudges else given[n] for n in program.inputs}
         return sum(terms, program.run(own, nudges)[0] if nudges else 0.0)
 
     def formula(given: Scope) -> Operand:
-        sheet = _sheet(working, given)
+        sheet = _sheet(reasoning, given)
         found = (each.claimed(sheet) for each in posed)
         entries = [entry for x in found for entry in (x.flat if is_matrix(x) else [x])]
         return np.array(entries).reshape(-1, 1)
 
     at = program.inputs | {_NUDGE: np.zeros((ends[-1], 1))}
-    return _about("one of the lines", _ask(working, f, formula, _NUDGE, at, seed))
+    return _about("one of the lines", _ask(reasoning, f, formula, _NUDGE, at, seed))
 
 
-def _posed(working: Working, claim: Claim, code: Code, sense: Sense) -> _Posed:
-    about, shapes = claim.about, working.program.shapes
-    shape = shape_of(working.sheets[0][0].truth(claim, sense))
+def _posed(reasoning: Reasoning, claim: Claim, code: Code, sense: Sense) -> _Posed:
+    about, shapes = claim.about, reasoning.program.shapes
+    shape = shape_of(reasoning.sheets[0][0].truth(claim, sense))
 
     def claimed(sheet: Sheet) -> Operand:
         return sheet.repeated(claim, sheet.value(claim, code, sense), shape)
@@ -105,11 +110,11 @@ def _posed(working: Working, claim: Claim, code: Code, sense: Sense) -> _Posed:
 
     if not isinstance(about, DerivativeName):
         return _Posed(shape, left_side, claimed)
-    if working.gradient_of(claim):
+    if reasoning.gradient_of(claim):
         return _Posed(shape, None, claimed)
 
     of, by = about.of, about.by
-    lines = working.points.lineage.between(of, by, sense.left.direct)
+    lines = reasoning.points.lineage.between(of, by, sense.left.direct)
     is_plain = sense.left.form == "entries" and shape == shapes[by]  # no entries are added up
     draws = np.random.default_rng(claim.number).uniform(0.5, 1.5, shapes[of])
     weights = as_quantity(np.ones(shapes[of]) if is_plain else draws)
@@ -128,20 +133,20 @@ def _posed(working: Working, claim: Claim, code: Code, sense: Sense) -> _Posed:
 
 
 def _ask(
-    working: Working,
+    reasoning: Reasoning,
     f: Callable[[Scope], Operand],
     formula: Callable[[Scope], Operand],
     by: str,
     at: Mapping[str, Operand],
     seed: int,
 ) -> Report:
-    held = [*working.points.fixed, *(name for name in at if name not in working.program.inputs)]
+    held = [*reasoning.points.fixed, *(name for name in at if name not in reasoning.program.inputs)]
     return check_holding(
         held,
         lambda **given: f(_as_scope(given)),
         lambda **given: {by: formula(_as_scope(given))},
         at,
-        working.tolerance,
+        reasoning.tolerance,
         seed,
     )
 
@@ -179,9 +184,9 @@ def _as_scope(given: Mapping[str, Any]) -> Scope:
     }
 
 
-def _sheet(working: Working, given: Scope) -> Sheet:
-    inputs = {name: given[name] for name in working.program.inputs}
-    return Sheet(working, working.points.at(inputs), working.mended)
+def _sheet(reasoning: Reasoning, given: Scope) -> Sheet:
+    inputs = {name: given[name] for name in reasoning.program.inputs}
+    return Sheet(reasoning, reasoning.points.at(inputs), reasoning.mended)
 
 
 def _total(weights: Operand, x: Operand) -> Operand:

@@ -158,3 +158,20 @@ def test_the_layer_example_has_the_textbook_gradients():
     delta = (Yhat - Y) / 4 * Yhat * (1 - Yhat)
     np.testing.assert_allclose(inputs["W"].grad, delta @ X.T)
     np.testing.assert_allclose(inputs["b"].grad, delta.sum(1, keepdims=True))
+
+
+@pytest.mark.parametrize("product", ["Wx", "W x"])
+def test_the_advice_for_matrices_side_by_side_is_the_matrix_product(product):
+    with pytest.raises(ValueError, match=r"write W @ x, or W\*x to go entry by entry"):
+        from_text(f"W = [[1, 2], [3, 4]]; L = sum({product})", x=[1, 2])
+
+
+@pytest.mark.parametrize("norm", ["‖x‖_2^2", "‖x‖₂²", "||x||_F^2"])
+def test_a_norm_may_say_that_it_is_the_euclidean_one(norm):
+    assert from_text(norm, x=[3, 4]).data == 25
+
+
+@pytest.mark.parametrize("norm", ["‖x‖_1", "‖x‖₁"])
+def test_another_norm_is_refused(norm):
+    with pytest.raises(ValueError, match="not the Euclidean norm"):
+        from_text(norm, x=[3, 4])

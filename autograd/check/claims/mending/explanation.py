@@ -11,9 +11,9 @@ from autograd.check.claims import causes
 from autograd.check.claims.mending.misreadings import misread
 from autograd.check.claims.mending.repair import Fix, Mender
 from autograd.check.claims.point import NoSuchForm
+from autograd.check.claims.reasoning import NO_VALUE, Reasoning, Sense, Sheet
 from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.text.syntax import DerivativeName
-from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.marks.numbers import Written, half_a_unit, read_number
 from autograd.check.report import Cause, Entries, Finding
 from autograd.formula.code import ShapeError, SizeError, names_in
@@ -82,10 +82,10 @@ def is_near(claim: Claim, pair: Pair) -> bool:
 
 def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | None, Finding]:
     """`verdict` has the causes that are known so far."""
-    working, about = mender.working, claim.about
-    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if working.gradient_of(claim) else set())
+    reasoning, about = mender.reasoning, claim.about
+    kinds = _ABOUT_ANY_CLAIM | (_ABOUT_GRADIENTS if reasoning.gradient_of(claim) else set())
     known = [cause for cause in verdict.causes if cause.kind in kinds]
-    pairs = _pairs(working, claim)
+    pairs = _pairs(reasoning, claim)
     instead = None  # what has no right form is mended by the gradient that it was meant to give
     if verdict.cause == "axes" and isinstance(about, DerivativeName):
         instead = DerivativeName(mender.names.output, about.by)
@@ -95,8 +95,8 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
     has_no_form = instead not in (None, about)
     if (
         isinstance(about, DerivativeName)
-        and not working.gradient_of(claim)
-        and not working.points.lineage.depends(about.of, about.by)
+        and not reasoning.gradient_of(claim)
+        and not reasoning.points.lineage.depends(about.of, about.by)
     ):
         known = known if verdict.cause == "carried" else [causes.independent(about.of, about.by)]
         return None, _finding(
@@ -111,13 +111,13 @@ def explained(mender: Mender, claim: Claim, verdict: Finding) -> tuple[Fix | Non
         found = known
     elif is_number and pairs:
         found = _about_a_number(claim, pairs, known)
-    elif not is_faint and (misreading := misread(working, claim, is_mended=bool(fix))):
+    elif not is_faint and (misreading := misread(reasoning, claim, is_mended=bool(fix))):
         found = [misreading]
     else:
         found = _together(by_edit, known)
     fix = fix or mender.from_textbook(claim, instead if has_no_form else None)
     worst = () if verdict.cause == "carried" else _worst(claim.subject, pairs)
-    if working.gradient_of(claim) and verdict.worst and pairs and pairs[0].true.size == 1:
+    if reasoning.gradient_of(claim) and verdict.worst and pairs and pairs[0].true.size == 1:
         worst = tuple((claim.subject, claimed, true) for _, claimed, true in verdict.worst)
     return fix, _finding(claim, found, worst, fix)
 
@@ -149,12 +149,12 @@ def _adds_to(edit: str, cause: Cause) -> bool:
     return cause.kind not in ("zero", "unused", "penalty", "path")
 
 
-def _pairs(working: Working, claim: Claim) -> list[Pair]:
+def _pairs(reasoning: Reasoning, claim: Claim) -> list[Pair]:
     """The claim and its truth at each point, the given one first, while they can be compared."""
     pairs = []
     with suppress(*NO_VALUE):
-        for sheet in working.sheets[0]:
-            pairs.append(sheet.pair(claim, claim.formula.code, working.senses[claim]))
+        for sheet in reasoning.sheets[0]:
+            pairs.append(sheet.pair(claim, claim.formula.code, reasoning.senses[claim]))
     return [pair for pair in pairs if pair.claimed.shape == pair.true.shape]
 
 

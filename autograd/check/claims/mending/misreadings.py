@@ -8,8 +8,8 @@ import numpy as np
 from autograd import ops
 from autograd.check.claims import causes
 from autograd.check.claims.point import TruePoint
+from autograd.check.claims.reasoning import NO_VALUE, Reasoning, Sheet
 from autograd.check.claims.text.reading import Claim
-from autograd.check.claims.working import NO_VALUE, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula import shapes
 from autograd.formula.code import Tally
@@ -19,49 +19,49 @@ from autograd.formula.program import Program
 MOST_PLACES = 12
 
 
-def misread(working: Working, claim: Claim, is_mended: bool) -> Cause | None:
+def misread(reasoning: Reasoning, claim: Claim, is_mended: bool) -> Cause | None:
     """If an edit mends W @ δ, it does not help to hear that it would hold for a symmetric W."""
-    inputs = working.program.inputs
+    inputs = reasoning.program.inputs
     square = [name for name, x in inputs.items() if is_matrix(x) and x.shape == x.T.shape]
     given = [name for name in square if np.array_equal(inputs[name], inputs[name].T)]
-    if names := _if_symmetric(working, claim, given):
+    if names := _if_symmetric(reasoning, claim, given):
         return causes.symmetric(names)
-    if cause := _only_as_matrix_products(working, claim):
+    if cause := _only_as_matrix_products(reasoning, claim):
         return cause
-    names = [] if is_mended else _if_symmetric(working, claim, square)
+    names = [] if is_mended else _if_symmetric(reasoning, claim, square)
     return causes.not_symmetric(names) if names else None
 
 
-def _if_symmetric(working: Working, claim: Claim, names: list[str]) -> list[str]:
+def _if_symmetric(reasoning: Reasoning, claim: Claim, names: list[str]) -> list[str]:
     """Those among these matrices whose symmetry makes it hold: S, for 2*S @ x and x' @ S @ x."""
     names = names[:MOST_PLACES]
     choices = [[name] for name in names] + [names] * (len(names) > 1)
-    return next((x for x in choices if _holds(working, claim, working.points.symmetric(x))), [])
+    return next((x for x in choices if _holds(reasoning, claim, reasoning.points.symmetric(x))), [])
 
 
-def _only_as_matrix_products(working: Working, claim: Claim) -> Cause | None:
+def _only_as_matrix_products(reasoning: Reasoning, claim: Claim) -> Cause | None:
     """2*X', for tr(X^2): on paper, A*B and X^2 may be matrix products."""
-    program = working.program
+    program = reasoning.program
     places = list(_places(program))[:MOST_PLACES] if program.has_matrices else []
     for chosen in [[place] for place in places] + [places] * (len(places) > 1):
         try:
             other = _reread(program, chosen)
             points = [
                 TruePoint(other, point.lineage, point.inputs)
-                for point in working.points.families[0]
+                for point in reasoning.points.families[0]
             ]
         except NO_VALUE:
             continue
-        if other.shapes[other.body[-1].name or ""] == (1, 1) and _holds(working, claim, points):
+        if other.shapes[other.body[-1].name or ""] == (1, 1) and _holds(reasoning, claim, points):
             lines = dict.fromkeys(program.body[line].name or "" for line, _ in chosen)
             signs = dict.fromkeys(_sign(program, *place) for place in chosen)
             return causes.entry_by_entry(list(lines), " or ".join(signs))
     return None
 
 
-def _holds(working: Working, claim: Claim, points: list[TruePoint]) -> bool:
-    sheets = [Sheet(working, point, working.mended) for point in points]
-    return len(sheets) > 1 and bool(working.sense_that_holds(claim, claim.formula.code, [sheets]))
+def _holds(reasoning: Reasoning, claim: Claim, points: list[TruePoint]) -> bool:
+    sheets = [Sheet(reasoning, point, reasoning.mended) for point in points]
+    return len(sheets) > 1 and bool(reasoning.sense_that_holds(claim, claim.formula.code, [sheets]))
 
 
 def _sign(program: Program, line: int, at: int) -> str:

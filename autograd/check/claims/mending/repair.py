@@ -12,17 +12,17 @@ from autograd.check.claims import causes
 from autograd.check.claims.mending.edits import Stock, edits
 from autograd.check.claims.mending.pieces import Pieces, SlopeText
 from autograd.check.claims.mending.tree import Tree
+from autograd.check.claims.reasoning import NO_VALUE, Reasoning, Sense, Sheet
 from autograd.check.claims.senses import matrix_products
 from autograd.check.claims.text.reading import Claim
 from autograd.check.claims.text.syntax import DerivativeName, Names
 from autograd.check.claims.verdicts import judged
-from autograd.check.claims.working import NO_VALUE, Sense, Sheet, Working
 from autograd.check.report import Cause
 from autograd.formula.code import Code, names_in
 from autograd.formula.operations import Operation
 from autograd.formula.shapes import shape_of
 
-MOST_WORK = 1_000_000  # on the edits of one formula: instructions, entries and products
+MOST_WORK = 1_000_000  # on the edits of one formula: steps, entries and products
 MOST_WORK_IN_ALL = 10 * MOST_WORK
 MOST_TERMS = 400  # of a formula that is edited
 MOST_NAMES = 80
@@ -38,14 +38,14 @@ class Fix(NamedTuple):
 
 
 class Mender:
-    def __init__(self, working: Working, names: Names, seed: int) -> None:
-        self.working, self.names, self.seed = working, names, seed
-        self.pieces = Pieces(working.program, working.points.lineage)
+    def __init__(self, reasoning: Reasoning, names: Names, seed: int) -> None:
+        self.reasoning, self.names, self.seed = reasoning, names, seed
+        self.pieces = Pieces(reasoning.program, reasoning.points.lineage)
 
     def by_edit(self, claim: Claim) -> Fix | None:
         """An edit of the claim, or of a helper in it if the slip is more likely to be there."""
         own = self._edited(claim, claim)
-        helpers = [x for x in self.working.helpers_of(claim) if x not in self.working.mended]
+        helpers = [x for x in self.reasoning.helpers_of(claim) if x not in self.reasoning.mended]
         for helper in helpers:
             if (fix := self._edited(helper, claim)) and self._is_at_fault(fix, claim, own):
                 return fix
@@ -65,10 +65,10 @@ class Mender:
         plain = [each for each in found if not self._derivatives_in(each[1])]
         chained = [each for each in found if self._usable(each[0], target) and uses_derivatives]
         rest = found if claim.line else []  # only a file may use a derivative that it has not given
-        sheets = self.working.sheets
+        sheets = self.reasoning.sheets
         for text, code in [*chained, *plain, *rest]:
-            sense = self.working.sense_that_holds(target, code, sheets)
-            if not sense and self.working.gradient_of(target):
+            sense = self.reasoning.sense_that_holds(target, code, sheets)
+            if not sense and self.reasoning.gradient_of(target):
                 sense = Sense()  # rounding may hide it from a quick look
             if sense and self._is_verified(target, code, sense):
                 return Fix(target, text, code, sense, None)
@@ -84,16 +84,16 @@ class Mender:
 
     def _edited(self, line: Claim, claim: Claim) -> Fix | None:
         """An edit of `line`, the claim or one of its helpers, that makes the claim right."""
-        working = self.working
+        reasoning = self.reasoning
         if len(line.formula.code) > MOST_TERMS:
             return None
-        sheets = working.new_sheets(far=True)
+        sheets = reasoning.new_sheets(far=True)
 
         def sense_with(code: Code) -> Sense | None:
             if line is claim:
-                return working.sense_that_holds(claim, code, sheets)
-            return working.sense_that_holds(
-                claim, claim.formula.code, working.new_sheets({line: code}, True)
+                return reasoning.sense_that_holds(claim, code, sheets)
+            return reasoning.sense_that_holds(
+                claim, claim.formula.code, reasoning.new_sheets({line: code}, True)
             )
 
         def is_right(text: str) -> bool:
@@ -101,10 +101,10 @@ class Mender:
                 (code := self._usable(text, line, any_derivative=True)) and sense_with(code)
             )
 
-        tree = Tree(line.formula, self.names, matrix_products(working, line))
-        limit = min(working.work_done + MOST_WORK, MOST_WORK_IN_ALL)
+        tree = Tree(line.formula, self.names, matrix_products(reasoning, line))
+        limit = min(reasoning.work_done + MOST_WORK, MOST_WORK_IN_ALL)
         for edit in edits(tree, self._stock(line, claim, sheets[0])):
-            if working.work_done > limit:
+            if reasoning.work_done > limit:
                 break
             cause = sense_with(tree.edited(edit)) and edit.cause()
             if cause and (text := tree.written(edit, is_right)):
@@ -118,12 +118,12 @@ class Mender:
     def _holds_with(self, line: Claim, claim: Claim, code: Code, sense: Sense) -> bool:
         if line is claim:
             return self._is_verified(claim, code, sense)
-        before = self.working.mended
-        self.working.mended = before | {line: code}
+        before = self.reasoning.mended
+        self.reasoning.mended = before | {line: code}
         try:
             return self._is_verified(claim, claim.formula.code, sense)
         finally:
-            self.working.mended = before
+            self.reasoning.mended = before
 
     def _is_verified(self, claim: Claim, code: Code, sense: Sense) -> bool:
         """The checker tries it at points that the search has not seen.
@@ -131,21 +131,21 @@ class Mender:
         A kink at the given point spoils every check there, so then the next one has to do.
         """
         with suppress(*NO_VALUE):
-            for point in self.working.points.families[0][:2]:
-                report = judged(self.working, claim, code, sense, self.seed + 1, point)
+            for point in self.reasoning.points.families[0][:2]:
+                report = judged(self.reasoning, claim, code, sense, self.seed + 1, point)
                 if report.verdict != "inconclusive":
                     return bool(report)
         return False
 
     def _is_at_fault(self, fix: Fix, claim: Claim, own: Fix | None) -> bool:
         """A helper is, if mending it spoils no other claim, and more speaks for it than against."""
-        working, helper = self.working, fix.claim
-        before, after = working.sheets, working.new_sheets({helper: fix.code})
+        reasoning, helper = self.reasoning, fix.claim
+        before, after = reasoning.sheets, reasoning.new_sheets({helper: fix.code})
         mends_another = False
-        for user in working.claims:
-            if user.left and user.number != claim.number and helper in working.helpers_of(user):
+        for user in reasoning.claims:
+            if user.left and user.number != claim.number and helper in reasoning.helpers_of(user):
                 was, is_now = (
-                    bool(working.sense_that_holds(user, user.formula.code, sheets))
+                    bool(reasoning.sense_that_holds(user, user.formula.code, sheets))
                     for sheets in (before, after)
                 )
                 if was and not is_now:
@@ -173,18 +173,18 @@ class Mender:
         value, gradient = self._value(helper, sheet), sheet.point.gradients_with({})
         return value is not None and any(
             shape == value.shape and np.allclose(value, gradient(name), rtol=1e-8, atol=0)
-            for name, shape in self.working.program.shapes.items()
+            for name, shape in self.reasoning.program.shapes.items()
         )
 
     def _stock(self, line: Claim, claim: Claim, sheets: Sequence[Sheet]) -> Stock:
-        about, working = claim.about, self.working
+        about, reasoning = claim.about, self.reasoning
         near = about.by if isinstance(about, DerivativeName) else about
 
         def usable(text: str) -> bool:
             return bool(self._usable(text, line))
 
         factors = list(filter(usable, self.pieces.factors(near)))
-        known = [*reversed(working.names_before(line)), *working.program.shapes]
+        known = [*reversed(reasoning.names_before(line)), *reasoning.program.shapes]
         names = dict.fromkeys([*(x for x in factors if x in self.names.known), *known[:MOST_NAMES]])
         slopes = (slope for slope in self.pieces.slopes(near) if usable(slope.text))
         return Stock(
@@ -193,14 +193,14 @@ class Mender:
             factors,
             [slope for slope, _ in zip(slopes, range(MOST_SLOPES))],
             list(self._paths(claim)) if line is claim else [],
-            _ratio(claim, working.senses[claim], sheets[-1]),
-            working.program.has_matrices,
+            _ratio(claim, reasoning.senses[claim], sheets[-1]),
+            reasoning.program.has_matrices,
             partial(self._whose_slope, line, sheets[-1]),
         )
 
     def _paths(self, claim: Claim) -> Iterator[tuple[str, Callable[[], Cause]]]:
         about = claim.about
-        if isinstance(about, DerivativeName) and self.working.gradient_of(claim):
+        if isinstance(about, DerivativeName) and self.reasoning.gradient_of(claim):
             for user, written_out in self.pieces.paths(about.by):
                 for term in f"d{about.of}/d{user}*d{user}/d{about.by}", written_out:
                     if self._usable(term, claim):
@@ -228,8 +228,8 @@ class Mender:
         with suppress(ValueError):
             code = self.names.parsed(text).code
             if all(
-                name in self.working.program.shapes
-                or self.working.source(name, line)
+                name in self.reasoning.program.shapes
+                or self.reasoning.source(name, line)
                 or (any_derivative and isinstance(name, DerivativeName))
                 for name, _ in names_in(code)
             ):

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from autograd.check.claims.text.syntax import Names, Side
 from autograd.check.report import Cause
-from autograd.formula.code import Code, Instruction, Tally, evaluate, names_in, operands_of
+from autograd.formula.code import Code, PostfixStep, Tally, evaluate, names_in, operands_of
 from autograd.formula.operations import WHICHEVER_FITS, Operation
 from autograd.op import Op
 
-Hole = int | str  # a part of the formula, by its last instruction; or new text
+Hole = int | str  # a part of the formula, by its last step; or new text
 
 
 class FormulaEdit(NamedTuple):
@@ -21,7 +21,7 @@ class FormulaEdit(NamedTuple):
 
 
 class Tree:
-    """In postfix, a part is a run of instructions, and is known by the position of its last."""
+    """In postfix, a part is a run of steps, and is known by the position of its last."""
 
     def __init__(self, formula: Side, names: Names, matrix_products: Collection[int]) -> None:
         self.formula, self.code, self.names = formula, formula.code, names
@@ -95,7 +95,7 @@ class Tree:
                 f"hole{n}": self.parsed(hole) if isinstance(hole, str) else self._code_at(hole)
                 for n, hole in enumerate(holes)
             }
-            new: list[Instruction] = []
+            new: list[PostfixStep] = []
             for step in self.parsed(template.format(*fillings)):
                 new += fillings.get(step.action, [step]) if isinstance(step.action, str) else [step]
             code[self.starts[at] : at + 1] = new

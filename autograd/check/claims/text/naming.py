@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autograd.formula.code import Code, Instruction, Statement, Tally, names_in
+from autograd.formula.code import Code, PostfixStep, Statement, Tally, names_in
 from autograd.formula.operations import SIDE_BY_SIDE, Operation
 from autograd.formula.program import Program
 
@@ -28,7 +28,7 @@ def with_part_named(program: Program, name: str, part: Code) -> Program | None:
                 if name not in shapes:
                     shapes[name] = Tally().shape(code[-len(part) :], shapes)
                     body.append(Statement(name, code[-len(part) :], step.token, shapes[name]))
-                code[-len(part) :] = [Instruction(name, step.token)]
+                code[-len(part) :] = [PostfixStep(name, step.token)]
         body.append(statement._replace(code=code))
     return replace(program, body=body, shapes=shapes) if name in shapes else None
 
@@ -42,8 +42,8 @@ def with_line(program: Program, name: str, code: Code) -> Program | None:
     return replace(program, body=[*before, line, last], shapes=program.shapes | {name: line.shape})
 
 
-def _meaning(step: Instruction) -> object:
-    """What two instructions share if they do the same."""
+def _meaning(step: PostfixStep) -> object:
+    """What two steps share if they do the same."""
     action = step.action
     if not isinstance(action, Operation):
         return action

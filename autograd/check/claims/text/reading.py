@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from autograd.check.claims.text.naming import with_line, with_named_output, with_part_named
 from autograd.check.claims.text.spelling import paper_statements, respelled
 from autograd.check.claims.text.syntax import ClaimParser, DerivativeName, Names, Side
-from autograd.formula.code import Code, Instruction, names_in
+from autograd.formula.code import Code, PostfixStep, names_in
 from autograd.formula.functions import function_named
 from autograd.formula.program import Program
 from autograd.formula.reader import name_hint, no_value
@@ -38,7 +38,7 @@ class Claim:
         return Side(self.left, []).lone_name if self.left else None
 
     def about_instead(self, derivative: str) -> "Claim":
-        left = [Instruction(derivative, self.formula.tokens[0])]
+        left = [PostfixStep(derivative, self.formula.tokens[0])]
         return replace(self, subject=derivative, head=derivative, left=left)
 
 
@@ -101,7 +101,7 @@ class ClaimReader:
             is_idle = claim.left is None and claim.subject not in used
             if is_idle and (by := self._spelled_gradient(claim.subject, d_means_gradient=True)):
                 gradient = DerivativeName(self.names.output, by)
-                claim.left = [Instruction(gradient, claim.formula.tokens[0])]
+                claim.left = [PostfixStep(gradient, claim.formula.tokens[0])]
 
     def _statement(
         self, tokens: list[Token], alone: bool, d_means_gradient: bool, used: Iterable[str] = ()
@@ -154,7 +154,7 @@ class ClaimReader:
                 if alone and not by and name not in used:
                     raise start.error(self._unknown(name))
             if by:
-                left = [Instruction(DerivativeName(self.names.output, by), start)]
+                left = [PostfixStep(DerivativeName(self.names.output, by), start)]
         while sides and (name := sides[0].lone_name) and self._is_new(name):  # dL/dz = δ = ...
             if len(sides) == 1:  # dL/dz = δ only gives a name
                 if not isinstance(subject, DerivativeName) or alone:
@@ -208,7 +208,7 @@ class ClaimReader:
         if tokens[0].kind == "name" and tokens[1].text == "=":  # even `e` can be a helper
             name = parser.advance().text
             name = self.names.output if name in self._losses else name
-            sides = [Side([Instruction(name, tokens[0], slice(1))], tokens)]
+            sides = [Side([PostfixStep(name, tokens[0], slice(1))], tokens)]
         else:
             sides = [Side(parser.expression(), tokens)]
         if tokens[parser.position - 1].kind != "end" and parser.next.kind == "end":
@@ -288,7 +288,7 @@ class ClaimReader:
                             f"{quoted(name)} has no derivative, because the program has no part "
                             f"that is written {quoted(claim.formula.text)}"
                         )
-                    self.program, claim.left = named, [Instruction(name, wanted[name])]
+                    self.program, claim.left = named, [PostfixStep(name, wanted[name])]
 
 
 def _differentiated(tokens: list[Token]) -> str | None:

@@ -54,7 +54,7 @@ class Side(NamedTuple):
         return self.text_at(len(self.code) - 1)
 
     def text_at(self, position: int) -> str:
-        """The part that ends with this instruction, as it was typed."""
+        """The part that ends with this step, as it was typed."""
         return as_typed(self.tokens[self.code[position].span or slice(0)])
 
     @property

@@ -40,7 +40,7 @@ class Sense(NamedTuple):
     shape: Shape | None = None  # where the formula is to be repeated, as 1 is in da/db = 1
 
 
-class Working:
+class Reasoning:
     def __init__(
         self, program: Program, claims: Sequence[Claim], points: Points, tolerance: float | None
     ) -> None:
@@ -141,7 +141,7 @@ class Working:
 class Sheet:
     """The lines' values at one point."""
 
-    working: Working
+    reasoning: Reasoning
     point: TruePoint
     edits: Mapping[Claim, Code]
     as_written: bool = False
@@ -151,9 +151,9 @@ class Sheet:
         """What this code comes to, in the claim's place."""
         scope = {name: self._named(name, claim, sense) for name, _ in names_in(code)}
         tally = Tally()
-        self.working.work_done += len(code)
+        self.reasoning.work_done += len(code)
         tally.shape(code, {name: shape_of(x) for name, x in scope.items()})
-        self.working.work_done += tally.work
+        self.reasoning.work_done += tally.work
         return evaluate(code, scope)
 
     def truth(self, claim: Claim, sense: Sense) -> Operand:
@@ -167,7 +167,7 @@ class Sheet:
     def pair(self, claim: Claim, code: Code, sense: Sense) -> Pair:
         true = self.truth(claim, sense)
         claimed = self.repeated(claim, self.value(claim, code, sense), shape_of(true))
-        return self.working.paired(claimed, true)
+        return self.reasoning.paired(claimed, true)
 
     def fits(self, claim: Claim, code: Code, sense: Sense) -> bool | None:
         """None where either side has no value: we chose this point, so that is no mistake."""
@@ -203,7 +203,7 @@ class Sheet:
         while wanted not in self._results:
             claim = waiting[-1]
             code = self._code_of(claim)
-            sources = self.working.sources(claim, code or ())
+            sources = self.reasoning.sources(claim, code or ())
             if missing := [x for x in sources if x not in self._results]:
                 waiting += missing
             elif waiting.pop() not in self._results:
@@ -219,7 +219,7 @@ class Sheet:
         return None if claim.about else claim.left
 
     def _found(self, claim: Claim, code: Code | None) -> Operand:
-        sense = self.working.senses[claim]
+        sense = self.reasoning.senses[claim]
         if code is not None:
             return self.value(claim, code, sense)
         try:
@@ -231,7 +231,7 @@ class Sheet:
         return as_quantity(true[: sense.shape[0], : sense.shape[1]])
 
     def _named(self, name: str, user: Claim, sense: Sense) -> Operand:
-        if source := self.working.source(name, user):
+        if source := self.reasoning.source(name, user):
             return self.result(source)
         if isinstance(name, DerivativeName):
             return self.point.derivative(name, sense.assumed.get(name, Reading()))
