@@ -52,7 +52,9 @@ def _variables_of(holder: Any) -> Iterator[tuple[str, Any]]:
     elif inspect.isfunction(holder):
         with suppress(ValueError):  # a variable of its closure that is not set yet
             seen = inspect.getclosurevars(holder)
-            yield from {**seen.globals, **seen.nonlocals}.items()
+            in_order = sorted(seen.globals, key=holder.__code__.co_names.index)  # 3.13 has a set's
+            yield from ((name, seen.globals[name]) for name in in_order)
+            yield from seen.nonlocals.items()
     else:
         attributes = list(getattr(holder, "__dict__", {}).items())
         yield from ((f"self.{name}", x) for name, x in attributes)

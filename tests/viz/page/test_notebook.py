@@ -48,8 +48,9 @@ def test_it_says_why_it_is_missing_and_is_live_once_the_cell_is_run(browser, jup
 
     page = browser.new_page(viewport={"width": 1280, "height": 1000})
     page.set_default_timeout(90_000)
-    page.add_locator_handler(page.locator(".jp-Dialog-button"), lambda button: button.click())
-    page.goto(jupyter("from_someone_else.ipynb"))
+    page.add_locator_handler(page.locator(".jp-Dialog-button").last, lambda ok: ok.click())
+    with page.expect_websocket(lambda socket: "/api/kernels/" in socket.url):
+        page.goto(jupyter("from_someone_else.ipynb"))
     page.get_by_text("only if it is trusted").wait_for()
 
     frame, deadline = page.locator(".jp-OutputArea iframe"), time.monotonic() + 90
