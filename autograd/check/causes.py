@@ -159,6 +159,12 @@ def unknown(gap: float) -> str:
     return "The cause is unknown: no usual mistake fits these numbers."
 
 
+@cause("symmetric")
+def symmetric(names: Sequence[str]) -> str:
+    given = f"{listed(map(visible, names))} {'is' if len(names) == 1 else 'are'}"
+    return f"It holds only because the given {given} symmetric, and not in general."
+
+
 @cause("nearby")
 def only_nearby(scalars: Mapping[str, Array]) -> str:
     where = ", ".join(written(name, x) for name, x in list(scalars.items())[:8])

@@ -11,7 +11,7 @@ from autograd.check import causes, notes
 from autograd.check.agreement import check_tolerance
 from autograd.check.calls import raised
 from autograd.check.diagnosis.blame import with_lines
-from autograd.check.diagnosis.luck import holds_for_other_labels, relied_on, symmetric_among
+from autograd.check.diagnosis.luck import holds_for_other_labels, relied_on, symmetry_relied_on
 from autograd.check.judge import Judge, failure_in, finding, passed_unseen
 from autograd.check.nearby import is_labels
 from autograd.check.report import Cause, Finding, Report
@@ -87,12 +87,24 @@ def _judged(judge: Judge, held: list[str]) -> tuple[Report, list[Trial]]:
     report = Report(findings)
     if report.verdict == "correct":
         report = _tried_far_off(report, judge, trials, held + labels)
-    if relied:
+    if symmetric := _symmetry(judge, trials):
+        why = causes.symmetric(symmetric)
+        findings = tuple(
+            Finding.of(x.subject, "wrong", why, worst=x.worst) if x.verdict == "wrong" else x
+            for x in findings
+        )
+        report = Report(findings).noting(notes.symmetric(symmetric))
+    elif relied:
         report = report.noting(notes.luck(relied))
-    if symmetric := symmetric_among(judge.given.truth.point, relied):
-        report = report.noting(notes.symmetric(symmetric))
     covered = coverage(trials, report.findings, labels)
     return replace(report, notes=(*covered, *report.notes)), trials
+
+
+def _symmetry(judge: Judge, trials: Sequence[Trial]) -> list[str]:
+    near = next((trial for trial in trials if trial.has_mistake), judge.given)
+    if near is judge.given:
+        return []
+    return symmetry_relied_on(judge.holds, judge.given.truth.point, near.truth.point)
 
 
 def _tried(judge: Judge, held: list[str]) -> tuple[list[Trial], list[str], list[str]]:

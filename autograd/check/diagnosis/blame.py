@@ -19,6 +19,8 @@ from autograd.check.trial import Trial
 from autograd.check.truth.reference import MOST_MEASURED, SMALL_WORK, Oracle, Reference
 from autograd.check.workings import coarse_rounding
 
+_MAY_BE_MEANT = "epsilon", "clipped", "symmetric"
+
 
 def with_lines(
     report: Report, oracle: Oracle, trials: Sequence[Trial], tolerance: float | None, seed: int
@@ -114,7 +116,7 @@ def searched(
         return report.noting(notes.unfaithful_copy())
     except FAILURES as error:  # code can hold anything, and it still has its verdict
         return report.noting(notes.search_failed(type(error).__name__))
-    if all(f.cause in ("epsilon", "clipped") for f in report.findings if f.verdict == "wrong"):
+    if all(f.cause in _MAY_BE_MEANT for f in report.findings if f.verdict == "wrong"):
         slips = [slip for slip in slips if slip.fix]  # the cause is known: a suspect adds nothing
 
     def blamed(finding: Finding) -> Finding:

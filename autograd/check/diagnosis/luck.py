@@ -50,6 +50,10 @@ def _other_classes(labels: Array) -> list[Array]:
     return list(drawn.astype(float))
 
 
-def symmetric_among(given: Point, names: Sequence[str]) -> list[str]:
-    matrices = (name for name in names if given[name].ndim == 2 and given[name].size > 1)
-    return [name for name in matrices if np.array_equal(given[name], given[name].T)]
+def symmetry_relied_on(holds: Holds, given: Point, near: Point) -> list[str]:
+    """The symmetric matrices of `given`, if the formula holds at `near` once those are so too."""
+    names = [n for n, x in given.items() if x.ndim == 2 and x.size > 1 and np.array_equal(x, x.T)]
+    evened = near | {name: (near[name] + near[name].T) / 2 for name in names}
+    if not 0 < len(names) <= MOST_INPUTS or not holds(evened):
+        return []
+    return [name for name in names if holds(evened | {name: near[name]}) is False]

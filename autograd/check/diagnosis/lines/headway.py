@@ -17,6 +17,7 @@ class Headway:
     attempt: Attempt
     suspicion: Suspicion  # before the edit
     after: Watch
+    rivals: tuple[int, ...] = ()  # other lines, where an edit does about as well
 
     @property
     def before(self) -> Watch:
@@ -27,6 +28,11 @@ class Headway:
         """The higher, the likelier it is the fix that the user would make."""
         merit = self.after.score - self.before.score - self.attempt.edit.cost / 3 - self._is_patch
         return self.attempt.is_complete, len(self.attempt.mended), merit
+
+    def is_rivalled_by(self, other: "Headway") -> bool:
+        mine, theirs = self.attempt, other.attempt
+        is_elsewhere = theirs.site.source is mine.site.source and theirs.line != mine.line
+        return is_elsewhere and theirs.is_complete and other.rank[2] > self.rank[2] - 1
 
     @property
     def gets_further(self) -> bool:
@@ -50,18 +56,21 @@ class Headway:
     @property
     def makes_up(self) -> bool:
         """Whether it mends some gradients only by making up for a named one further up."""
+        edited = min(seen.focus.time for seen in self._edited)
         return not self.attempt.is_complete and any(
-            seen.part.site is not self.attempt.site
+            seen.focus.time < edited
+            and seen.part.site is not self.attempt.site
             and self.suspicion.feeds.get(seen, set()) > self.attempt.mended
             and self.before.truth.namesake(seen.part.name)
             for seen in self._still_off
         )
 
     def may_make_up(self, still_wrong: set[str]) -> bool:
-        """Whether its line takes anything unproven from where those gradients come from too."""
-        suspicion = self.suspicion
+        """Whether its line takes anything unproven that reaches those gradients another way."""
+        suspicion, feeds = self.suspicion, self.suspicion.feeds
         return any(
-            suspicion.feeds.get(source, set()) & still_wrong and not suspicion.is_cleared(source)
+            feeds.get(source, set()) & still_wrong - feeds.get(seen, set())
+            and not suspicion.is_cleared(source)
             for seen in self._edited
             for source in suspicion.sources(seen)
             if source.part.site is not self.attempt.site

@@ -102,7 +102,9 @@ class _Inquiry:
         if not found:
             watched = (self._watched(suspicion, attempt) for attempt in hits[:6])
             found = [headway for headway in watched if headway.gets_further]
-        return max(found, key=lambda headway: headway.rank, default=None)
+        if best := max(found, key=lambda headway: headway.rank, default=None):
+            best.rivals = tuple(sorted({x.attempt.line for x in found if best.is_rivalled_by(x)}))
+        return best
 
     def _verified(self, suspicion: Suspicion, attempt: Attempt) -> Headway | None:
         watch = suspicion.watch

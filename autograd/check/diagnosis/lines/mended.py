@@ -32,12 +32,13 @@ def mended(made: Sequence[Headway], verifier: Verifier) -> list[CodeSlip]:
 
 def _by_line(made: Sequence[Headway]) -> list[CodeSlip]:
     slips: dict[tuple[str, int], CodeSlip] = {}
-    for attempt in (headway.attempt for headway in made):
+    for headway in made:
+        attempt = headway.attempt
         file, line = attempt.site.source.file, attempt.line
         text, fix = (
             x.replica.sources[file].lines[line - 1] for x in (made[0].before, made[-1].after)
         )
-        slip = slips.get((file, line)) or CodeSlip((), file, line, text, fix)
+        slip = slips.get((file, line)) or CodeSlip((), file, line, text, fix, rivals=headway.rivals)
         slips[file, line] = replace(slip, changes=(*slip.changes, attempt.edit.change))
     return [slips[place] for place in sorted(slips)]
 

@@ -58,7 +58,9 @@ class _Place:
     def spot(self) -> Spot:
         written = (each for each in self.seen if not each.part.is_result)
         scope = min(written, key=self.doubts.__getitem__, default=self.seen[0]).focus.scope
-        return Spot(self.site.source, Lexicon(scope or {}, self.phrases, self.watch.replica))
+        return Spot(
+            self.site.source, Lexicon(scope or {}, self.phrases, self.watch.replica, self.site)
+        )
 
     @cached_property
     def screens(self) -> list[Screen]:

@@ -74,6 +74,7 @@ class CodeSlip:
     mended: tuple[str, ...] = ()  # the gradients that are right once all fixes are made
     still_wrong: tuple[str, ...] = ()
     is_alone: bool = True  # no other line has a fix
+    rivals: tuple[int, ...] = ()  # other lines of the file, where an edit does as well
     first_wrong: Landmark | None = None
     last_right: Landmark | None = None
 
@@ -93,6 +94,9 @@ class CodeSlip:
         if self.fix is None:
             return [head, self._between(), "No fix was found that could be verified."]
         sentences = dict.fromkeys([*map(str, self.changes), self._outcome()])
+        if self.rivals:
+            others = " or ".join(map(str, self.rivals))
+            sentences[f"The slip may also be in line {others}: an edit there does as well."] = None
         return [head, f"{'should be:':{len(place)}}  {self.fix.strip()}", " ".join(sentences)]
 
     def _between(self) -> str:

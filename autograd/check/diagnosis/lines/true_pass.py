@@ -120,9 +120,10 @@ def true_pass(replica: Replica, question: Question) -> TruePass:
     def note(part: SitePart, value: Any) -> Any:
         name = part.name or getattr(getattr(part.site.node, "value", None), "id", "")
         if name and isinstance(value, (np.ndarray, Value)):
-            variables[last_word(name)] += (
-                x for x in np.asarray(value).flat if isinstance(x, Value)
-            )
+            moving = [x for x in _values_in(value) if not isinstance(x, Constant)]
+            if len(set(moving)) < len(moving) and not part.is_result:
+                value = value * 1.0  # in `E[words]` each copy of a row has a gradient of its own
+            variables[last_word(name)] += _values_in(value)
         return value
 
     def charge(_nodes: int, more: int) -> None:
@@ -152,6 +153,10 @@ def true_pass(replica: Replica, question: Question) -> TruePass:
         is_whole=True,
     )
     return found if _is_same(leaves, adjoints, question) else _inputs_only(question)
+
+
+def _values_in(value: Any) -> list[Value]:
+    return [x for x in np.asarray(value).flat if isinstance(x, Value)]
 
 
 def _values_by_name(replica: Replica, question: Question) -> dict[str, Pool]:

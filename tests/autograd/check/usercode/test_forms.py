@@ -148,6 +148,13 @@ def test_a_formula_for_symmetric_matrices_is_told_how_to_keep_one():
     at = {"x": [1, 2], "S": [[2, 0.5], [0.5, 3]]}
     report = check_gradient(lambda x, S: x @ S @ x, lambda x, S: {"x": 2 * S @ x}, at)
     assert (report.verdict, report.notes[-1].kind) == ("wrong", "symmetric")
+    assert report.findings[0].cause == "symmetric"
+
+
+def test_symmetry_is_not_blamed_for_a_formula_that_fits_one_matrix_by_luck():
+    at = {"x": [1, 2], "S": [[2, 0.5], [0.5, 2]]}
+    report = check_gradient(lambda x, S: S[0, 0] * x @ x, lambda x, S: {"x": 2 * S[1, 1] * x}, at)
+    assert report.verdict == "wrong" and "symmetric" not in str(report)
 
 
 def test_too_few_gradients_are_an_error_that_names_the_inputs():

@@ -26,6 +26,7 @@ FAMILIES: dict[float, tuple[Family, ...]] = {
         references.other_counts,
         references.other_indices,
         arithmetic.signs_and_scales,
+        arithmetic.both_triangles,
         arithmetic.own_slopes,
         arithmetic.idle_insertions,
     ),

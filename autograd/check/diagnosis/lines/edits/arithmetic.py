@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations, product
 
+import numpy as np
+
 from autograd.check.diagnosis.lines.edits.edit import LineEdit, Spot
 from autograd.check.diagnosis.lines.edits.lexicon import is_array, is_number, is_whole
 from autograd.check.diagnosis.lines.edits.pieces import (
@@ -164,6 +166,18 @@ def signs_and_scales(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
         yield spot.edit(1.8 + depth, node, quotient, "missing divisor", new=factor.text)
 
 
+def both_triangles(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
+    """`2 * S` is `S + S.T` only if S is symmetric."""
+    shape = spot.shape(node) if isinstance(node, ast.Name) and is_quantity(spot, node) else None
+    if not shape or len(shape) != 2 or shape[0] != shape[1]:
+        return
+    both, parent = Piece("{0} + {0}.T".format(spot.source[node]), SUM), spot.parent(node)
+    if isinstance(parent, ast.BinOp) and symbol_of(parent) == "*":
+        yield spot.edit(1.9, parent, both, "expression")
+    yield spot.edit(2.0, node, both, "expression")
+    yield spot.edit(2.2, node, joined(both, "/", Piece("2")), "expression")
+
+
 def own_slopes(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     """The wrong function of the right variable, such as one activation's slope for another's."""
     if not isinstance(node, ast.expr) or not is_quantity(spot, node):
@@ -221,6 +235,8 @@ def _inserted(spot: Spot, node: ast.AST, others: list[Piece], cost: float) -> It
         far = 0.8 if isinstance(spot.parent(node), ast.expr) and depth > 0.2 else 0.0
         ways += ("+", far, "missing term", "+ "), ("-", far + 0.2, "missing term", "- ")
     for (symbol, more, kind, sign), other in product(ways, others):
+        if symbol == "+" and np.array_equal(other.value, spot.value(node)):
+            continue  # that is a factor 2
         new = joined(piece, symbol, other)
         yield spot.edit(cost + depth + more, node, new, kind, new=sign + other.text)
 

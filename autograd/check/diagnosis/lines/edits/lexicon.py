@@ -133,7 +133,8 @@ class Phrases:
 class Lexicon:
     """The terms that can be used at one visit of a site, each with its value there."""
 
-    def __init__(self, scope: Locals, phrases: Phrases, replica: Replica) -> None:
+    def __init__(self, scope: Locals, phrases: Phrases, replica: Replica, site: Site) -> None:
+        self.at_hand = {site.source[x] for x in walk(site.node) if isinstance(x, ast.expr)}
         self.scope, self.phrases, self.owns = scope, phrases, replica.copies.owns
         self.numpy = next((name for name, x in scope.items() if x is np), "np")
 
@@ -223,9 +224,11 @@ class Lexicon:
             for x, text in self.phrases.constants.items()
             if is_number(x)
         ]
+        # Sizes can be equal by chance, and then that of the line's own array is the safer.
         sizes = [
-            Piece(text, ATOM, cost + abs(piece.cost) + len(piece.text) / 100)
+            Piece(text, ATOM, cost + abs(piece.cost) + len(piece.text) / 100 + far)
             for piece in self.arrays
+            for far in [0.0 if piece.text in self.at_hand else 0.25]
             for text, cost in (
                 (f"len({piece.text})", 0.5),
                 *((f"{piece.text}.shape[{k}]", 0.6 + k / 20) for k in range(1, piece.value.ndim)),

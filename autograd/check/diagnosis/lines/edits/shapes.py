@@ -53,7 +53,7 @@ def other_calls(spot: Spot, node: ast.AST) -> Iterator[LineEdit]:
     for operand in () if is_statement else (*inner, *node.args[:2]):
         if not isinstance(operand, (ast.Constant, ast.Starred)):
             kind = "clipped" if name == "clip" else "direction" if name == "reversed" else "extra"
-            yield spot.edit(1.7, node, spot.piece(operand), kind, old=name)
+            yield spot.edit(1.35, node, spot.piece(operand), kind, old=name)
     if name == "dot" and len(pair := inner + node.args) == 2:
         yield spot.edit(
             1.8, node, joined(spot.piece(pair[0]), "*", spot.piece(pair[1])), "expression"

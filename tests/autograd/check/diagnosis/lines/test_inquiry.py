@@ -269,3 +269,78 @@ def test_a_search_that_breaks_off_says_so(check, two_layers, monkeypatch):
     monkeypatch.setattr(inquiry, "true_pass", lambda *_: 1 / 0)
     report = check(two_layers(MEAN_FOR_SUM))
     assert report.verdict == "wrong" and report.notes[-1].facts == {"error": "ZeroDivisionError"}
+
+
+def test_a_slip_below_another_one_gets_its_own_line(check, two_layers):
+    report = check(two_layers(("2 * (a1 @ W2 - Y)", "2 * (a1 @ W2 + Y)"), MEAN_FOR_SUM))
+    assert [slip.line for slip in report.slips] == [17, 22]
+
+
+def test_the_gradient_of_gathered_rows_is_not_taken_for_wrong(load, no_repair):
+    m = load("""
+        words, w = [0, 1, 0, 0], np.array([[0.3, -0.8], [1.2, 0.4], [-0.5, 0.9], [0.7, 0.2]])
+
+        def f(E):
+            rows = E[words]
+            return np.sum(np.sin(rows.T @ w))
+
+        def formula(E):
+            dout = np.cos(E[words].T @ w)
+            drows = w @ dout.T
+            dE = np.zeros_like(E)
+            dE[words] += drows
+            return dE
+        """)
+    report = check_gradient(m.f, m.formula, {"E": [[0.513, -0.27], [0.81, 0.192]]})
+    assert report.verdict == "wrong" and report.findings[0].line in (None, 12)
+
+
+def test_a_line_that_the_numbers_cannot_rule_out_is_named_too(load):
+    m = load("""
+        f = lambda w: np.sum(np.sin(w) * np.exp(w) * 3)
+
+        def formula(w):
+            both = np.sin(w) + np.cos(w)
+            grown = np.exp(w) * both
+            return grown
+        """)
+    (slip,) = check_gradient(m.f, m.formula, {"w": [0.513, -1.27, 0.81]}).slips
+    assert slip.rivals and {slip.line, *slip.rivals} <= {5, 6, 7}
+    assert "may also be in line" in str(slip)
+
+
+@pytest.mark.parametrize(
+    ("loss", "wrong", "right"),
+    [
+        ("x @ S @ x", "2 * S @ x", "(S + S.T) @ x"),
+        ("np.tanh(x).sum()", "1 - np.tanh(np.tanh(x)) ** 2", "1 - np.tanh(x) ** 2"),
+        ("scale @ x**2", "scale * x", "2 * scale * x"),
+    ],
+)
+def test_the_plainest_fix_is_the_one_given(load, loss, wrong, right):
+    m = load(f"""
+        scale = idle = np.array([0.7, 1.9])
+        f = lambda x, S: {loss}
+        def formula(x, S):
+            dx = {wrong}
+            return dict(x=dx)
+        """)
+    report = check_gradient(m.f, m.formula, {"x": [0.3, 0.7], "S": [[2, 1], [1, 3]]})
+    assert report.findings[0].fix == f"    dx = {right}"
+
+
+def test_a_missing_count_is_taken_from_the_array_at_hand(load):
+    m = load("""
+        X = np.random.default_rng(1).normal(size=(5, 3))
+        f = lambda W: np.mean((X @ W) ** 2)
+
+        def formula(W):
+            error = X @ W
+            dout = 2 * error / len(error)
+            return X.T @ dout
+        """)
+    at = {"W": np.random.default_rng(0).normal(size=(3, 3))}
+    fix = check_gradient(m.f, m.formula, at).findings[0].fix
+    error = np.ones((4, 5))  # at other sizes, len(W) is no longer the number of outputs
+    mended = eval(fix.partition("=")[2], {"error": error, "W": np.ones((7, 5))})
+    assert mended == pytest.approx(2 * error / 20)
