@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from autograd.algebra.terms import SCALAR
+from autograd.check import notes as checker_notes
 from autograd.check.claims import causes
 from autograd.check.claims.carried import follows_from
 from autograd.check.claims.mending.explanation import explained, is_near, without_value
@@ -116,6 +117,10 @@ class Review:
         for note in report.notes:
             if note in _notes(report, "all zero") and len(self.reasoning.claims) > 1:
                 self.notes[causes.zero_throughout(subject)] = None
+            elif isinstance(note, Note) and note.kind == "labels":
+                moved = self.reasoning.points.weights_and_data  # by the quick look
+                if names := [name for name in note.facts["names"] if name not in moved]:
+                    self.notes[checker_notes.labels(names)] = None
             elif note not in _notes(report, "symmetric"):  # which is advice for Python code
                 self.notes[note] = None
 

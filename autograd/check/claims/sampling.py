@@ -31,7 +31,8 @@ class Points:
         self.fixed = fixed = [*fixed, *_sizes(program)]
         self.given = self.at(program.inputs)
         self._inputs = {name: np.asarray(x) for name, x in program.inputs.items()}
-        others = {*fixed, *_weights_and_data(program)}
+        self.weights_and_data = set(_weights_and_data(program))
+        others = {*fixed, *self.weights_and_data}
         self.labels = [n for n, x in self._inputs.items() if n not in others and is_labels(x)]
 
     def at(self, inputs: Scope) -> TruePoint:

@@ -236,3 +236,10 @@ def test_each_line_that_holds_on_one_side_of_a_kink_is_named(seed):
     report = check_claims(program, derivation=derivation, seed=seed)
     assert report
     assert any(note.endswith(": dL/dz (line 2) and dh/dz (line 4).") for note in report.notes)
+
+
+def test_the_note_on_labels_leaves_out_data():
+    program = parse("x = [1, 0]; y = [0, 1]; W = random(2, 2); L = -sum(y*log(softmax(W @ x)))")
+    report = check_claims(program, ["W = (softmax(W @ x) - y) @ x'"])
+    assert report
+    assert "Taken for labels, and so not moved: y." in report.notes
