@@ -174,7 +174,8 @@ class Replica:
 
         if not isinstance(copied := outcome(), type):
             return bool(question.claimed) and all(
-                np.shape(copied.get(name)) == x.shape
+                name in copied
+                and copied[name].shape == x.shape
                 and np.allclose(copied[name], x, atol=0, equal_nan=True)
                 for name, x in question.claimed.items()
             )

@@ -97,9 +97,10 @@ class Suspicion:
         """To be in the true pass is not enough: a sum may be unfinished, and 0 matches anything."""
         value = seen.focus.value
         is_masked = isinstance(value, np.ndarray) and not value.all()
-        if seen.match is Match.FORWARD or (seen.match is Match.NAMESAKE and not is_masked):
+        is_sure = seen.match is Match.NAMESAKE and not (is_masked or _rearranges(seen.part))
+        if is_sure or seen.match is Match.FORWARD or self.feeds.get(seen, set()) & self.watch.right:
             return True
-        return bool(self.feeds.get(seen, set()) & self.watch.right) or any(
+        return seen.match not in (Match.MISNAMED, Match.FLOW) and any(
             match in WHOLE_GRADIENTS
             and isinstance(visit.value, (np.ndarray, float))
             and not _is_same(visit.value, value)

@@ -21,6 +21,8 @@ def unmended(suspicion: Suspicion) -> list[CodeSlip]:
             if not slips or (slip.line and not spoiled.issuperset(slip.subjects)):
                 slips.append(slip)
         explained.update(later for later, _ in suspicion.leads_to[seen])
+    if slips and any(other.last_right == slips[0].last_right for other in slips[1:]):
+        slips = [replace(slips[0], line=None, text="")]  # a step that both need may be missing
     if slips and slips[0].line:
         return slips
     return _by_elimination(suspicion) or slips

@@ -344,3 +344,24 @@ def test_a_missing_count_is_taken_from_the_array_at_hand(load):
     error = np.ones((4, 5))  # at other sizes, len(W) is no longer the number of outputs
     mended = eval(fix.partition("=")[2], {"error": error, "W": np.ones((7, 5))})
     assert mended == pytest.approx(2 * error / 20)
+
+
+@pytest.mark.parametrize(
+    ("loss", "backward"),
+    [
+        (  # the right numbers, in the wrong order
+            "a = np.sin(w); return np.sum(a.reshape(3, 2).sum(axis=1) * v)",
+            ["da = np.tile(v, 2)", "dw = da * np.cos(w)", "db = 0.0"],
+        ),
+        (  # a step that two lines need
+            "a = np.sin(v[1] * w + b); return np.sum(a**3)",
+            ["da = 3 * np.sin(v[1] * w + b) ** 2", "dw = v[1] * da", "db = da.sum()"],
+        ),
+    ],
+)
+def test_with_no_fix_a_line_is_not_blamed_for_what_it_was_given(load, no_repair, loss, backward):
+    lines = "".join(f"    {line}\n" for line in [*backward, "return dw, db"])
+    m = load(f"v = np.array([0.3, 1.7, -0.9])\ndef f(w, b): {loss}\ndef formula(w, b):\n{lines}")
+    at = {"w": np.random.default_rng(0).normal(size=6), "b": 0.413}
+    report = check_gradient(m.f, m.formula, at)
+    assert report.verdict == "wrong" and {slip.line for slip in report.slips} <= {None, 4}
