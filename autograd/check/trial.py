@@ -57,7 +57,7 @@ class Trial:
         if not self.can_judge(name) or claimed.shape != true.shape:
             return np.zeros(true.shape)
         doubt = np.abs(claimed - true) + self.truth.errors.get(name, 0.0)
-        return np.where(doubt <= 1e-3 * np.abs(true), np.abs(true), 0.0)
+        return np.where(doubt < 1e-3 * np.abs(true), np.abs(true), 0.0)
 
     def to_rounding(self, name: str) -> Pair:
         """The pair with no tolerance at all."""

@@ -176,3 +176,11 @@ def test_numbers_at_the_ends_of_the_range_get_a_verdict():
         {"x": 1e-200, "w": 1},
     )
     assert report.verdict == "wrong"
+
+
+def test_a_formula_is_not_said_to_hold_where_the_truth_overflows():
+    def f(x, w):
+        return (1e308 / w - relu(w)) * x + x * 1e308
+
+    report = check_gradient(f, lambda x: {"x": x}, {"x": 1e-200, "w": 1}, find_line=False)
+    assert "luck" not in [note.kind for note in report.notes]

@@ -7,6 +7,7 @@ in between into the true pass.
 import ast
 from dataclasses import dataclass
 
+from autograd.check.diagnosis.lines.matching import Match
 from autograd.check.diagnosis.lines.repair import Attempt
 from autograd.check.diagnosis.lines.suspicion import Suspicion
 from autograd.check.diagnosis.lines.watch import Seen, Watch
@@ -66,11 +67,15 @@ class Headway:
         )
 
     def may_make_up(self, still_wrong: set[str]) -> bool:
-        """Whether its line takes anything unproven that reaches those gradients another way."""
+        """Whether its line takes anything unproven from where those gradients come from too.
+
+        A mask or a one-hot row can never be proven, so it counts only if it gets there another way.
+        """
         suspicion, feeds = self.suspicion, self.suspicion.feeds
         return any(
-            feeds.get(source, set()) & still_wrong - feeds.get(seen, set())
+            (shared := feeds.get(source, set()) & still_wrong)
             and not suspicion.is_cleared(source)
+            and not (source.match is Match.BLANK and shared <= feeds.get(seen, set()))
             for seen in self._edited
             for source in suspicion.sources(seen)
             if source.part.site is not self.attempt.site
