@@ -139,12 +139,6 @@ def wrong_sum(part: str, right: str | None) -> str:
 
 
 @cause("symmetric")
-def symmetric(names: Sequence[str]) -> str:
-    verb = "is" if len(names) == 1 else "are"
-    return f"It holds only because the given {listed(names)} {verb} symmetric, and not in general."
-
-
-@cause("symmetric")
 def not_symmetric(names: Sequence[str]) -> str:
     return f"It would hold if {listed(names)} were symmetric: a transpose is taken for the matrix."
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from autograd import ops
+from autograd.check.causes import symmetric
 from autograd.check.claims import causes
 from autograd.check.claims.point import TruePoint
 from autograd.check.claims.reasoning import NO_VALUE, Reasoning, Sheet
@@ -25,7 +26,7 @@ def misread(reasoning: Reasoning, claim: Claim, is_mended: bool) -> Cause | None
     square = [name for name, x in inputs.items() if is_matrix(x) and x.shape == x.T.shape]
     given = [name for name in square if np.array_equal(inputs[name], inputs[name].T)]
     if names := _if_symmetric(reasoning, claim, given):
-        return causes.symmetric(names)
+        return symmetric(names)
     if cause := _only_as_matrix_products(reasoning, claim):
         return cause
     names = [] if is_mended else _if_symmetric(reasoning, claim, square)
