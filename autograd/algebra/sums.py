@@ -6,18 +6,15 @@ from fractions import Fraction
 
 from autograd import ops
 from autograd.algebra.products import Product, as_product
-from autograd.algebra.terms import SCALAR, Call, Number, Shape, Term, broadcast, ones
+from autograd.algebra.terms import SCALAR, Call, Number, Shape, Term, broadcast, ones, unchained
 
 MOST_SUMMANDS = 16  # to multiply a product out into
 
 
 def summands(term: Term) -> list[Product]:
-    found = []
-    while isinstance(term, Call) and term.op in (ops.add, ops.sub):
-        last = as_product(term.operands[1])
-        found.append(last if term.op is ops.add else -last)
-        term = term.operands[0]
-    return [as_product(term), *reversed(found)]
+    first, later = unchained(term)
+    signed = (as_product(x) if op is ops.add else -as_product(x) for op, x in later)
+    return [as_product(first), *signed]
 
 
 def added(products: Iterable[Product], shape: Shape) -> Term:

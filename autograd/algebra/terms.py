@@ -263,3 +263,12 @@ def parts(term: Term) -> Iterator[Term]:
         yield (part := waiting.pop())
         if isinstance(part, Call):
             waiting += reversed(part.operands)
+
+
+def unchained(term: Term) -> tuple[Term, list[tuple[Op, Term]]]:
+    """A sum's first term, and each later one with its + or -. A loop, as a sum may be long."""
+    later = []
+    while isinstance(term, Call) and isinstance(term.op, Op) and term.op in (ops.add, ops.sub):
+        later.append((term.op, term.operands[1]))
+        term = term.operands[0]
+    return term, later[::-1]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from autograd import ops
-from autograd.algebra.terms import PI, Call, MatrixOp, Symbol, Term
+from autograd.algebra.terms import PI, MatrixOp, Symbol, Term, unchained
 from autograd.wording import text
 from autograd.wording.notation import ATOM, POWER, PRODUCT, SUM, UNICODE, Form, Notation
 
@@ -142,11 +142,8 @@ def fits_the_page(term: Term) -> bool:
 
 
 def _summands(term: Term) -> list[tuple[str, Term]]:
-    found = []
-    while isinstance(term, Call) and term.op in (ops.add, ops.sub):
-        found.append(("+ " if term.op is ops.add else "- ", term.operands[1]))
-        term = term.operands[0]
-    return [("", term), *reversed(found)]
+    first, later = unchained(term)
+    return [("", first), *((f"{op.name} ", x) for op, x in later)]
 
 
 def _width(term: Term) -> int:

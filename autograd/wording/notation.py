@@ -20,6 +20,7 @@ from autograd.algebra.terms import (
     Verbatim,
     is_identity,
     parts,
+    unchained,
 )
 from autograd.op import Op
 from autograd.place import Place
@@ -213,14 +214,9 @@ class Notation:
         return self.forms[ops.div].needs[0] == SUM
 
     def _sum(self, term: Term) -> Formula:
-        """A loop, because a sum may have any number of terms."""
-        written = []
-        while isinstance(term, Call) and term.op in (ops.add, ops.sub):
-            written.append(
-                f"{'+' if term.op is ops.add else '-'} {self.write(term.operands[1], PRODUCT)}"
-            )
-            term = term.operands[0]
-        return Formula(" ".join([self.write(term), *reversed(written)]), SUM)
+        first, later = unchained(term)
+        signed = (f"{op.name} {self.write(x, PRODUCT)}" for op, x in later)
+        return Formula(" ".join([self.write(first), *signed]), SUM)
 
     def _product(self, a: Term, b: Term) -> Formula:
         """Readers differ on whether ⊙ binds before a matrix product, so brackets always say."""
