@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from autograd.tracing.records import Record, Records, Snapshot
 from autograd.tracing.steps import Edge, Pass, Step
 from autograd.value import Constant, Value, inputs_of
 from autograd.wording.text import Readable, quoted, suggestion
+
+S = TypeVar("S")
 
 _ENTRY = re.compile(r"(.+?)\s*\[(\s*\d{1,9}\s*(?:,\s*\d{1,9}\s*)*)\]")  # W[1, 2]
 
@@ -79,9 +81,7 @@ class Trace(Readable):
 
     def totals(self, position: int) -> dict[Value, float]:
         """The running totals after that many steps, for the nodes that have one."""
-        if not 0 <= position <= len(self.steps):
-            raise ValueError(f"there is no step {position}: they run from 0 to {len(self.steps)}")
-        edges = (edge for step in self.steps[:position] for edge in step.edges)
+        edges = (edge for step in taken(self.steps, position) for edge in step.edges)
         return {self.root: 1.0} | {edge.input: edge.total for edge in edges}
 
     def find(self, wanted: str | Value | Array) -> Any:
@@ -188,3 +188,10 @@ def _edges(
         if type(source) is not Constant:
             totals[source] = total
             yield Edge(source, float(local), contribution, total, before, operand)
+
+
+def taken(steps: Sequence[S], position: int) -> Sequence[S]:
+    """The steps that lie behind a position, in either view."""
+    if not 0 <= position <= len(steps):
+        raise ValueError(f"there is no step {position}: they run from 0 to {len(steps)}")
+    return steps[:position]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograd.algebra.terms import Call, MatrixOp, Term, substituted
-from autograd.tracing.passes import Trace
+from autograd.tracing.passes import Trace, taken
 from autograd.tracing.steps import Step
 from autograd.tracing.textbook.quantities import Quantity
 from autograd.tracing.textbook.shortcuts import Shortcut, shortcuts
@@ -109,9 +109,7 @@ class Book:
 
     def totals(self, position: int) -> dict[Quantity, Matrix]:
         """The running totals after that many steps, for the quantities that have one."""
-        if not 0 <= position <= len(self.steps):
-            raise ValueError(f"there is no step {position}: they run from 0 to {len(self.steps)}")
-        transfers = (transfer for step in self.steps[:position] for transfer in step.transfers)
+        transfers = (t for step in taken(self.steps, position) for t in step.transfers)
         return {self.root: np.ones((1, 1))} | {t.source: t.total for t in transfers}
 
     def find(self, name: str) -> Quantity:
