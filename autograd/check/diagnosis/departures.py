@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from autograd import ops
+from autograd.arrays.entries import entries_of
 from autograd.check import causes
 from autograd.check.agreement import Array, Pair, agree
 from autograd.check.report import Cause
@@ -43,7 +44,7 @@ def departure_in_formula(
 
     def claim(graph: ClaimGraph, edit: Edit) -> Array:
         floats, entries = _rerun(graph.order, edit), graph.entries[name]
-        found = [floats[x][0] if x in floats else x.data for x in _values(entries)]
+        found = [floats[x][0] if x in floats else x.data for x in entries_of(entries).flat]
         return np.array(found, float).reshape(entries.shape)
 
     def mends(edit: Edit) -> bool:
@@ -58,10 +59,6 @@ def departure_in_formula(
         if mends(_unclipped(bound)):
             return causes.clipped_inside(bound)
     return None
-
-
-def _values(entries: Array) -> Iterator[Value]:
-    return (x if isinstance(x, Value) else Constant(x) for x in entries.flat)
 
 
 def _fits(agreements: Iterator[bool]) -> bool:
