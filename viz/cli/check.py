@@ -7,6 +7,7 @@ import click
 from autograd.check.claims.lines import check_claims
 from autograd.check.report import Report
 from viz.cli import options
+from viz.cli.network_text import as_program
 from viz.cli.subject import PROGRAM_HELP, Subject, read_text, takes_subject
 from viz.terminal import for_programs
 
@@ -51,8 +52,6 @@ def check(
     derivation = "".join(map(read_text, claims_file))
     fixed: list[str] = []
     if (program := subject.program) is None:
-        from viz.cli.network_text import as_program  # only now: a formula need not wait for nn
-
         program, fixed = as_program(subject.trace, [derivation, *claims])
     source = "".join("standard input" if name == "-" else name for name in claims_file)
     report = check_claims(

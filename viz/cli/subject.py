@@ -186,7 +186,7 @@ def _subject(words: Sequence[str], chosen: dict[str, Any], needs_values: bool) -
         if text is not None:
             program = parse(text, words[1:], seed=seed, needs_values=needs_values)
             return Subject(program, seed, with_seed, program.graph)
-        from viz.cli import networks  # only now, so that a formula does not wait for nn
+        from viz.cli import networks  # only now: a formula need not wait for nn.data
 
         build: Callable[..., networks.Built] = (
             networks.seeded if chosen["net"] else networks.trained
