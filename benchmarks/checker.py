@@ -19,9 +19,8 @@ import numpy as np
 
 from autograd import check_gradient
 from benchmarks.timing import duration, heading, medians, ratio_row, row
-from nn import check_backprop
 from tests.autograd.check.right_formulas import right_formulas
-from tests.nn.check.students import MISTAKEN, RIGHT, in_rows
+from tests.nn.check.students import MISTAKEN, RIGHT, causes, graded
 
 SCALES = {"small": 1e-4, "usual": 1, "large": 5, "saturated": 40}
 
@@ -99,17 +98,6 @@ def speed():
             result = pool.submit(one_check, sizes, samples, kind).result()
             row("-".join(map(str, sizes)), str(samples), kind, *result)
     against_pytorch()
-
-
-def graded(backprop, seed):
-    """Odd seeds take samples as rows, and even seeds as columns."""
-    if seed % 2:
-        return check_backprop(in_rows(backprop), [4, 3, 3, 2], seed=seed, find_line=False)
-    return check_backprop(backprop, [4, 3, 3, 2], samples="columns", seed=seed, find_line=False)
-
-
-def causes(report):
-    return [finding.cause for finding in report.findings if finding.cause not in ("", "raised")]
 
 
 def mistakes(seeds):

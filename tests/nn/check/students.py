@@ -5,6 +5,8 @@ They are plain NumPy, and share no code with stepgrad's catalogue of mistakes.
 
 import numpy as np
 
+from nn import check_backprop
+
 
 def sigmoid(z):
     return 1 / (1 + np.exp(-z))
@@ -107,3 +109,14 @@ MISTAKEN = {
         next_delta=lambda W, delta, z, a: (W.T @ delta) * z * (1 - z),
     ),
 }
+
+
+def graded(backprop, seed):
+    """Odd seeds take samples as rows, and even seeds as columns."""
+    if seed % 2:
+        return check_backprop(in_rows(backprop), [4, 3, 3, 2], seed=seed, find_line=False)
+    return check_backprop(backprop, [4, 3, 3, 2], samples="columns", seed=seed, find_line=False)
+
+
+def causes(report):
+    return [finding.cause for finding in report.findings if finding.cause not in ("", "raised")]

@@ -2,18 +2,7 @@ import numpy as np
 import pytest
 
 from nn import check_backprop
-from tests.nn.check.students import MISTAKEN, RIGHT, in_rows, sigmoid, student
-
-
-def graded(backprop, seed):
-    """Odd seeds take samples as rows, and even seeds as columns."""
-    if seed % 2:
-        return check_backprop(in_rows(backprop), [4, 3, 3, 2], seed=seed, find_line=False)
-    return check_backprop(backprop, [4, 3, 3, 2], samples="columns", seed=seed, find_line=False)
-
-
-def causes(report):
-    return [finding.cause for finding in report.findings if finding.cause not in ("", "raised")]
+from tests.nn.check.students import MISTAKEN, RIGHT, causes, graded, in_rows, sigmoid, student
 
 
 def by_columns(backprop, sizes=(4, 3, 3, 2)):
